@@ -1,0 +1,1 @@
+"""The CLEF SimpleText systems."""
