@@ -1,0 +1,1 @@
+"""Metrics, significance, leaderboards and reports."""

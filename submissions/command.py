@@ -1,0 +1,41 @@
+"""What every command shares: bad input or a failure is one line on standard error, and exit status 1."""
+
+import io
+import sys
+import warnings
+from typing import Any
+
+import click
+
+from submissions.errors import InputError, InputWarning
+
+
+def describe(error: Exception) -> str:
+    if isinstance(error, OSError) and error.strerror:
+        return f"{error.filename}: {error.strerror}" if error.filename else error.strerror
+    return " ".join(str(error).splitlines())
+
+
+def _show_warning(message: Warning | str, *_: object, **__: object) -> None:
+    click.echo(f"Warning: {message}", err=True)
+
+
+class Command(click.Command):
+    """Use as `@click.command(cls=Command)`. A wrong call keeps click's exit status 2."""
+
+    def invoke(self, ctx: click.Context) -> Any:
+        if isinstance(sys.stdout, io.TextIOWrapper):
+            sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
+        with warnings.catch_warnings():
+            warnings.simplefilter("default", InputWarning)
+            warnings.showwarning = _show_warning
+            try:
+                return super().invoke(ctx)
+            except BrokenPipeError:
+                raise  # click ends quietly when the reader, such as `head`, has gone
+            except (InputError, OSError) as error:
+                raise click.ClickException(describe(error)) from error
+
+
+class Group(Command, click.Group):
+    """Use as `@click.group(cls=Group)`. It covers its own callback and all its subcommands."""
