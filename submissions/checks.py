@@ -17,6 +17,10 @@ RUNAWAY_WITHOUT_SOURCE = {"sentence": 2_000, "document": 20_000}
 _USUAL_RUN_ID = re.compile(r"[^_\s]+_task_?\d[\w.]*_\S+", re.IGNORECASE)
 
 
+def is_runaway(output: str, source: str) -> bool:
+    return len(output) > max(RUNAWAY_RATIO * len(source), RUNAWAY_FLOOR)
+
+
 class RunChecks:
     def __init__(self, format: Format, input: Dataset | None) -> None:
         self.format, self.input = format, input
@@ -107,7 +111,7 @@ class RunChecks:
                 meaning = "the sentence counts as left out" if format.empty_means_deleted else "the text is empty"
                 yield Problem("warning", "empty text", output, row, meaning)
             source = sources[index] if format.track in ("simplification", "aoa") else None
-            if len(answer) > (max(RUNAWAY_RATIO * len(source), RUNAWAY_FLOOR) if isinstance(source, str) else longest):
+            if is_runaway(answer, source) if isinstance(source, str) else len(answer) > longest:
                 beside = f" for a source of {len(source):,}" if isinstance(source, str) else ""
                 yield Problem("warning", "runaway text", output, row, f"{len(answer):,} characters{beside}")
         if any(field.name == "explanation" for field in format.run.fields):
