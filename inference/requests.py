@@ -21,7 +21,7 @@ class Request:
     stop: tuple[str, ...] = ()
     # The reply is made to begin with this text. A server may ignore it.
     prefill: str = ""
-    # A regular expression that the whole reply should match. Only engines whose `constrains` is true enforce it.
+    # A regular expression for all that follows the prefill. Only engines whose `constrains` is true enforce it.
     pattern: str | None = None
 
 
