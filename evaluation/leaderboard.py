@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 
 from evaluation.metric import Column, Measures
 from evaluation.settings import Settings
-from evaluation.significance import confidence_intervals, holm, paired_p_values
+from evaluation.significance import confidence_intervals, enough_swaps, holm, paired_p_values
 from evaluation.tracks import open_track
 from evaluation.tracks.track import Track
 from submissions import Dataset, InputError
@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 Sources: TypeAlias = "Source | Dataset | Sequence[Source | Dataset]"
 
 METRICS_VERSION = 1
+BEST = "best"
 OFFICIAL_ROWS = ("Source", "Reference")
 
 
@@ -49,13 +50,13 @@ class Group:
     ids: tuple[str, ...]
     rows: list[Row]
     signature: str
+    baseline: Row | None = None
 
 
 @dataclass
 class Leaderboard:
     track: Track
     groups: list[Group]
-    baseline: str | None = None
 
     @property
     def columns(self) -> list[Column]:
@@ -64,6 +65,10 @@ class Leaderboard:
     @property
     def ranked_by(self) -> Column:
         by_name = {column.name: column for column in self.columns}
+        if (chosen := self.track.settings.sort) is not None:
+            if chosen not in by_name:
+                raise InputError(f"cannot sort by {quoted(chosen)}; choose from {', '.join(by_name)}")
+            return by_name[chosen]
         return next((by_name[name] for name in self.track.ranked_by if name in by_name), self.columns[0])
 
     def records(self, official_rows: bool = True) -> Iterator[dict[str, Any]]:
@@ -114,14 +119,14 @@ def evaluate(
     found = find_runs(_as_list(runs), [*golds, input, settings.lexicon, settings.word_ranks])
     track = open_track(found, golds, input, settings)
     names = _names(track.runs)
-    board = Leaderboard(track, [], _find_baseline(track, names))
+    board, baseline = Leaderboard(track, []), _find_baseline(track, names)
     for ids, members in _group(track).items():
         rows = [Row(names[run], track.measure(run, ids), run) for run in members]
-        if official_rows or board.baseline in OFFICIAL_ROWS:
+        if official_rows or baseline in OFFICIAL_ROWS:
             rows += [Row(name, measures) for name, measures in track.official_rows(members[0], ids).items()]
         board.groups.append(Group(ids, rows, _signature(track, ids, rows[0].measures)))
-    if board.baseline and not any(row.run_id == board.baseline for group in board.groups for row in group.rows):
-        raise InputError(f"the baseline {quoted(board.baseline)} is none of the runs: {some_of(names, 10)}")
+    if baseline not in [None, BEST, *(row.run_id for group in board.groups for row in group.rows)]:
+        raise InputError(f"the baseline {quoted(baseline)} is none of the runs: {some_of(names, 10)}")
     if len(board.groups) > 1:
         warn(
             f"the runs cover different ids, so they form {len(board.groups)} groups that are ranked and tested apart; "
@@ -129,7 +134,7 @@ def evaluate(
         )
     for group in board.groups:
         _rank(group, board.ranked_by)
-        _resample(group, board.baseline, settings)
+        _resample(group, baseline, settings)
     return board
 
 
@@ -214,9 +219,14 @@ def _resample(group: Group, baseline_id: str | None, settings: Settings) -> None
         intervals = confidence_intervals([row.measures for row in group.rows], settings.samples, settings.seed)
         for row, ends in zip(group.rows, intervals, strict=True):
             row.intervals = dict(zip(names, map(tuple, ends.T.tolist()), strict=True))
-    baseline = next((row for row in group.rows if row.run_id == baseline_id), None)
+    named = next((row for row in group.rows if row.run_id == baseline_id), None)
+    baseline = named or (group.rows[0] if baseline_id == BEST else None)
     others = [row for row in group.rows if row.run is not None and row is not baseline]
     if baseline and others:
-        raw = paired_p_values(baseline.measures, [row.measures for row in others], settings.samples, settings.seed)
-        for row, p_values in zip(others, holm(raw).tolist(), strict=True):
+        group.baseline = baseline
+        # A baseline that was picked for its score could have been any run, so every pair counts as a comparison.
+        comparisons = len(others) if named else math.comb(len(others) + 1, 2)
+        swaps = enough_swaps(settings.samples, comparisons)
+        raw = paired_p_values(baseline.measures, [row.measures for row in others], swaps, settings.seed)
+        for row, p_values in zip(others, holm(raw, comparisons).tolist(), strict=True):
             row.p_values = dict(zip(names, p_values, strict=True))

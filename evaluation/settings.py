@@ -14,7 +14,8 @@ MAX_SAMPLES = 100_000
 
 @dataclass(frozen=True)
 class Settings:
-    format: str | None = None
+    task: str | None = None
+    """The name of the runs' format, if it should not be recognised from their fields."""
     ids: Coverage = "own"
     """Score a run on the ids that it has, on those that all runs have, or on all, a missing one counting as empty."""
     documents: bool = False
@@ -28,8 +29,10 @@ class Settings:
     age: float | None = None
     lexicon: str | Path | None = None
     comet: str | None = None
+    sort: str | None = None
     intervals: bool = False
     baseline: str | Path | None = None
+    """A run id, a run's file, "Source", or "best" for the first of each group."""
     samples: int = 1000
     seed: int = 0
 

@@ -6,8 +6,11 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from evaluation.metric import Array, Measures
+from submissions.errors import warn
 
 CONFIDENCE = 0.95
+SIGNIFICANT = 0.05
+_MOST_SWAPS_UNASKED = 20_000
 _CELLS_AT_ONCE = 4_000_000
 
 
@@ -35,6 +38,14 @@ def confidence_intervals(runs: Sequence[Measures], samples: int, seed: int) -> l
         return [np.nanquantile(run.from_totals(sums), tails, axis=0) for run, sums in zip(runs, totals, strict=True)]
 
 
+def enough_swaps(samples: int, comparisons: int) -> int:
+    """A p-value cannot be less than 1 in the number of swaps, so many comparisons need more for any to pass."""
+    swaps = max(samples, min(round(2 * comparisons / SIGNIFICANT), _MOST_SWAPS_UNASKED))
+    if comparisons / (swaps + 1) >= SIGNIFICANT:
+        warn(f"with {comparisons:,} comparisons no difference can be significant; name a --baseline or raise --samples")
+    return swaps
+
+
 def paired_p_values(baseline: Measures, runs: Sequence[Measures], samples: int, seed: int) -> Array:
     """Two-sided p-values, shaped (runs, columns): how often swapping items' answers gives as large a difference."""
     random = np.random.default_rng(seed)
@@ -52,10 +63,10 @@ def paired_p_values(baseline: Measures, runs: Sequence[Measures], samples: int, 
     return np.array(p_values)
 
 
-def holm(p_values: Array) -> Array:
+def holm(p_values: Array, comparisons: int) -> Array:
     """Holm's correction down each column."""
     order = np.argsort(p_values, axis=0)
-    remaining = (~np.isnan(p_values)).sum(0) - np.arange(len(p_values))[:, None]
+    remaining = comparisons - np.arange(len(p_values))[:, None]
     stepped = np.maximum.accumulate(np.take_along_axis(p_values, order, 0) * remaining, axis=0)
     corrected = np.empty_like(p_values)
     np.put_along_axis(corrected, order, np.minimum(stepped, 1), 0)

@@ -44,6 +44,16 @@ class Validation:
 
         return pd.DataFrame(self.problems, columns=list(Problem._fields)).astype({"row": "Int64"})
 
+    def to_record(self) -> dict[str, object]:
+        problems = [problem._asdict() for problem in self.problems]
+        return {
+            "file": self.name,
+            "format": self.format.name,
+            "rows": self.rows,
+            "valid": self.valid,
+            "problems": problems,
+        }
+
     def first_error(self) -> str:
         first, *others = self.errors
         place = self.name if first.row is None else f"{self.name}, row {first.row}"

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from submissions.errors import InputError, quoted, some_of, warn
 from submissions.formats import KNOWN_COLUMNS, Formats, candidates, recognise
-from submissions.formats.declaration import Field, Format, Role, join_ids
+from submissions.formats.declaration import Field, Format, Layout, Role, join_ids
 from submissions.tables import LINE_COLUMN, Source, load_table
 from submissions.tables.opening import plain_name
 from submissions.tables.table import Table
@@ -95,6 +95,11 @@ def read_as(source: Source, role: Role, formats: Formats) -> tuple[Format, Table
     return format, table
 
 
+def integer_ids(table: Table, layout: Layout) -> frozenset[str]:
+    ids = [field.name for field in layout.fields if field.kind == "id" and field.name in table.columns]
+    return frozenset(name for name in ids if all(type(cell) is int for cell in table.columns[name]))
+
+
 def _number_lines(table: Table, role: Role, formats: Formats) -> tuple[Format, Table]:
     """A file of lines is the first format that needs only an id and a text, with line numbers for ids."""
     lines = table.columns[LINE_COLUMN]
@@ -119,9 +124,7 @@ def _load(source: Source | Dataset, role: Role, formats: Formats) -> Dataset:
             f"it has {some_of(list(table.columns), 8)}"
         )
     fields = [field for field in layout.fields if field.name in table.columns]
-    integer_ids = frozenset(
-        field.name for field in fields if field.kind == "id" and all(type(c) is int for c in table.columns[field.name])
-    )
+    integers = integer_ids(table, layout)
     for field in fields:
         if table.container == "lines" and field.kind == "texts":
             table.columns[field.name] = [[line] for line in table.columns[field.name]]
@@ -130,7 +133,7 @@ def _load(source: Source | Dataset, role: Role, formats: Formats) -> Dataset:
     for index, texts in enumerate(zip(*present, strict=True)):
         if all(text is None for text in texts):
             raise table.error(index, f"there is no {' or '.join(layout.any_of)}")
-    return Dataset(format, table, Path(source) if isinstance(source, str | Path) else None, integer_ids)
+    return Dataset(format, table, Path(source) if isinstance(source, str | Path) else None, integers)
 
 
 def _convert(table: Table, field: Field, is_output: bool) -> list[Any]:

@@ -1,16 +1,11 @@
-"""Each run's JSON Schema, made from its declaration."""
+"""Each run's JSON Schema, made from its declaration. The folder `schemas` holds a copy of each for other tools."""
 
-import json
 from collections.abc import Hashable, Iterator, Sequence
-from pathlib import Path
 from typing import Any
 
-from submissions.atomic import atomic_write
 from submissions.errors import quoted
-from submissions.formats import FORMATS
 from submissions.formats.declaration import Field, Format
 
-SCHEMA_FOLDER = Path(__file__).parent / "schemas"
 _TYPES = {"id": ["string", "integer"], "text": ["string"], "flag": ["boolean"], "labels": ["array"]}
 
 
@@ -76,8 +71,3 @@ def _kind(field: Field, cell: Any) -> Hashable:
         low, high = field.bounds
         return type(cell), cell % 1 == 0, low is not None and cell < low, high is not None and cell > high
     return type(cell), repr(cell) if field.choices else None
-
-
-def write_schemas(folder: Path) -> None:
-    for format in FORMATS.values():
-        atomic_write(folder / f"{format.name}.json", json.dumps(run_schema(format), indent=2) + "\n")

@@ -4,7 +4,7 @@ import hashlib
 import json
 import platform
 import sys
-from collections.abc import Collection, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -68,15 +68,13 @@ def read_manifest(run: str | Path) -> dict[str, Any] | None:
     return manifest
 
 
-def read_trace(run: str | Path, ids: Collection[str] | None = None) -> dict[str, dict[str, Any]]:
-    """The trace of each item, or of those in `ids`. Empty if the run has no trace that belongs to it."""
+def read_trace(run: str | Path) -> Iterator[dict[str, Any]]:
+    """Each item's trace, one at a time. There is none if the run has no trace that belongs to it."""
     path = trace_path(run)
-    if not path.is_file() or read_manifest(run) is None:
-        return {}
-    with open_text(path) as stream:
-        _versioned(path, stream.readline())
-        entries = (_object(path, number, line) for number, line in enumerate(stream, 2) if line.strip())
-        return {str(entry.get("id")): entry for entry in entries if ids is None or str(entry.get("id")) in ids}
+    if path.is_file() and read_manifest(run) is not None:
+        with open_text(path) as stream:
+            _versioned(path, stream.readline())
+            yield from (_object(path, number, line) for number, line in enumerate(stream, 2) if line.strip())
 
 
 def _object(path: Path, row: int, text: str) -> dict[str, Any]:

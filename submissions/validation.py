@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 from submissions.checks import RunChecks
 from submissions.errors import quoted
@@ -18,31 +18,35 @@ from submissions.tables.table import Table
 _INTEGER = re.compile(r"0|[1-9][0-9]{0,17}")
 
 
+class Inspection(NamedTuple):
+    validation: Validation
+    saved: Table
+    converted: Table
+    """A cell that could not be converted is None."""
+
+
 def validate(
     run: Source, input: Source | Dataset | None = None, *, format: Formats = None, partial: bool = False
 ) -> Validation:
     """Check a run against its schema and, if given, its input. With `partial`, a missing id is only a warning."""
-    return inspect_run(run, input, format, partial)[0]
+    return inspect_run(run, input, format, partial).validation
 
 
-def inspect_run(
-    run: Source, input: Source | Dataset | None, formats: Formats, partial: bool
-) -> tuple[Validation, Table]:
-    """The findings, and the run with every cell converted that can be."""
+def inspect_run(run: Source, input: Source | Dataset | None, formats: Formats, partial: bool) -> Inspection:
     format, table = read_as(run, "run", formats)
     checks = RunChecks(format, None if input is None else load_input(input, format))
     converted, problems = check_fields(format, table)
     problems = [*_container_problems(format, table), *problems, *checks.check(converted)]
     if all(name in table.columns for name in format.run.key):
         problems += checks.missing(partial)
-    return Validation(table.name, format, len(table), problems), converted
+    return Inspection(Validation(table.name, format, len(table), problems), table, converted)
 
 
 def as_json(field: Field, cells: list[Any], integer: bool = False) -> list[Any]:
     """Converted cells as a run file holds them."""
     if not (field.numeric or integer):
         return cells
-    return [int(cell) if cell and _INTEGER.fullmatch(cell) else cell for cell in cells]
+    return [int(cell) if isinstance(cell, str) and _INTEGER.fullmatch(cell) else cell for cell in cells]
 
 
 def check_fields(format: Format, table: Table) -> tuple[Table, list[Problem]]:

@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any, Self
 from submissions import sidecars
 from submissions.atomic import atomic_file, encode, prepare_output
 from submissions.checks import RunChecks
-from submissions.errors import InputError
+from submissions.errors import InputError, warn
 from submissions.findings import Validation
 from submissions.formats import get_format
 from submissions.formats.declaration import Format
@@ -52,6 +52,10 @@ def json_rows(format: Format, table: Table, integer_ids: Collection[str] = ()) -
         yield to_json(
             {name: cell for name, cell in zip(columns, cells, strict=True) if cell is not None and cell == cell}
         )
+
+
+def json_array(rows: Iterable[str]) -> str:
+    return "[\n" + ",\n".join(rows) + "\n]\n"
 
 
 class RunWriter:
@@ -114,6 +118,8 @@ class RunWriter:
             if error_type is None:
                 self._append("\n]\n" if self.validation.rows else "[]\n")
                 self._put_in_place()
+                if not self.validation.rows:
+                    warn(f"{self.path} has no rows, so it cannot be submitted")
 
     def _append(self, text: str) -> None:
         content = encode(text)

@@ -27,9 +27,9 @@ def open_track(
     input_source: Source | Dataset | None,
     settings: Settings,
 ) -> Track:
-    runs = [load_run(source, settings.format) for source in run_sources]
+    runs = [load_run(source, settings.task) for source in run_sources]
     # A file of lines says nothing about its task, so the other files decide.
-    telling = [run for run in runs if not is_lines(run) or settings.format]
+    telling = [run for run in runs if not is_lines(run) or settings.task]
     golds = [load_gold(source, _related(telling[0].format) if telling else None) for source in gold_sources]
     first = next(iter([*telling, *golds, *runs]))
     format = first.format

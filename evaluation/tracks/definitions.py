@@ -16,6 +16,7 @@ DEFINITION_RANKING = RankingMeasures(
 
 class Definitions(Track):
     ranked_by = ("ndcg",)
+    plotted = ("ndcg", "correct_first")
     signature = "unofficial"
 
     def prepare(self) -> None:

@@ -96,6 +96,8 @@ def _labels(dataset: Dataset) -> dict[str, list[str]]:
 
 class Detection(Track):
     ranked_by = ("f1",)
+    examples_by = ("label_accuracy", "accuracy")
+    plotted = ("precision", "recall", "f1", "macro_f1", "auroc")
     signature = "unofficial"
 
     def prepare(self) -> None:

@@ -81,6 +81,7 @@ def judged(grade: int | None) -> tuple[Verdict, str]:
 
 class Retrieval(Track):
     ranked_by = ("ndcg_10",)
+    plotted = ("ndcg_10", "map", "mrr", "bpref")
 
     def prepare(self) -> None:
         self._grades = read_grades(self.golds, "doc_id")

@@ -22,6 +22,7 @@ def _texts(dataset: Dataset, name: str) -> Texts:
 
 class Rewriting(Track):
     ranked_by: tuple[str, ...] = ("sari", "fkgl")
+    plotted: tuple[str, ...] = ("sari", "spurious_rate", "bertscore", "bleu", "fkgl", "lexical_complexity")
 
     def prepare(self) -> None:
         self._documents = self._find_documents()
@@ -155,6 +156,8 @@ class Translations(Rewriting):
     """The source of the metrics is the first translation, which a run that translates directly does not have."""
 
     ranked_by = ("success_rate",)
+    examples_by = ("success_rate", "bleu")
+    plotted = ("success_rate", "bleu", "comet", "bertscore", "average_aoa", "fkgl")
 
     def prepare(self) -> None:
         super().prepare()

@@ -47,9 +47,9 @@ class TermOverlap(Metric):
 
     def scores(self, totals: Array) -> Array:
         right, given, gold, precisions, sentences, recalls, with_terms = totals.T
-        pooled = ratio(right, given, 1), ratio(right, gold)
-        average = ratio(precisions, sentences), ratio(recalls, with_terms)
-        return np.column_stack([f1(*pooled), *pooled, f1(*average), *average])
+        pooled = ratio(2 * right, given + gold, np.nan), ratio(right, given, 1), ratio(right, gold, np.nan)
+        average = ratio(precisions, sentences), ratio(recalls, with_terms, np.nan)
+        return np.column_stack([*pooled, f1(*average), *average])
 
 
 class DefinitionBleu(Metric):
@@ -110,6 +110,7 @@ def _has(datasets: Sequence[Dataset], name: str) -> bool:
 
 class Terms(Track):
     ranked_by = ("f1",)
+    plotted = ("precision", "recall", "f1", "difficult_f1", "bleu_1")
     absence_is_an_answer = True
 
     def prepare(self) -> None:

@@ -39,6 +39,10 @@ class Track(ABC):
     """The items that can be scored."""
     ranked_by: tuple[str, ...]
     """The first of these columns that the runs have ranks them."""
+    examples_by: tuple[str, ...] = ()
+    """The columns that tell a good item from a bad one, if not the one that ranks the runs."""
+    plotted: tuple[str, ...]
+    """The columns that the report plots, most telling first."""
     signature = ""
     absence_is_an_answer = False
 

@@ -1,0 +1,18 @@
+"""The arguments that all commands on runs take."""
+
+from pathlib import Path
+
+import click
+
+from submissions.formats import FORMAT_NAMES
+
+FILE = click.Path(path_type=Path)
+
+runs_argument = click.argument("runs", metavar="RUN...", nargs=-1, required=True, type=FILE)
+input_option = click.option("--input", type=FILE, metavar="FILE", help="The file that the runs were made from.")
+task_option = click.option(
+    "--task",
+    type=click.Choice(FORMAT_NAMES),
+    metavar="EDITION-TASK",
+    help="The runs' format, such as 2024-3.1. By default it is recognised from the fields.",
+)
