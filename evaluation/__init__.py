@@ -53,6 +53,8 @@ def write_report(
     from evaluation.report import render_report
     from submissions.atomic import atomic_write
 
-    board = evaluate(runs, gold, input, Settings(**{"baseline": "best"} | settings | {"intervals": True}))
+    settings.setdefault("baseline", "best")
+    settings["intervals"] = True
+    board = evaluate(runs, gold, input, Settings(**settings))
     atomic_write(board.output_path(output), render_report(board, title, examples))
     return board.to_frame(official_rows=True)

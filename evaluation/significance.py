@@ -14,7 +14,7 @@ _MOST_SWAPS_UNASKED = 20_000
 _CELLS_AT_ONCE = 4_000_000
 
 
-def _weighted_totals(tables: Sequence[Array], samples: int, draw: Callable[[int, int], Array]) -> list[Array]:
+def _weighted_totals(tables: Sequence[Array], samples: int, draw: Callable[[int, int], np.ndarray]) -> list[Array]:
     """Sums of each table under random weights, which all tables share."""
     items = len(tables[0])
     step = max(1, _CELLS_AT_ONCE // items)

@@ -45,8 +45,8 @@ class RunChecks:
         yield from self._answers(table, items)
 
     def missing(self, partial: bool) -> Iterator[Problem]:
-        """The input's items that no row covered. A sentence may have no difficult term."""
-        severity: Severity = "warning" if partial or self.format.track == "terms" else "error"
+        """The input's items that no row covered. A sentence may have no term, and a query no document."""
+        severity: Severity = "warning" if partial or self.format.track in ("terms", "retrieval") else "error"
         for item, index in self._input_rows.items():
             if self.input and item not in self._rows_per_item:
                 message = f"{quoted(item)} (row {self.input.table.rows[index]} of the input) is not in the run"

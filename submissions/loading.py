@@ -142,6 +142,11 @@ def _convert(table: Table, field: Field, is_output: bool) -> list[Any]:
         raise table.error(index, f"{field.name}: {cause}")
     if field.need != "always" or field.sparse or None not in cells:
         return cells
+    if table.container in ("CSV", "TSV"):
+        # An editor may trim the last separator of a row, but a row that starts with prose is the rest of a text.
+        for index, first in enumerate(next(iter(table.columns.values()))):
+            if cells[index] is None and " " in str(first):
+                raise table.error(index, f"{field.name} has no value; a text with a line break needs quotation marks")
     if field.kind == "text" and (is_output or table.container == "frame"):  # pandas reads an empty cell as NaN
         warn(f"{table.name}: {field.name} has no value in {cells.count(None):,} rows, which count as empty texts")
         return [cell or "" for cell in cells]

@@ -1,6 +1,6 @@
 """Each run's JSON Schema, made from its declaration. The folder `schemas` holds a copy of each for other tools."""
 
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from submissions.errors import quoted
@@ -50,7 +50,7 @@ def schema_errors(field: Field, cells: Sequence[Any]) -> Iterator[tuple[int, str
     from jsonschema import Draft202012Validator
 
     validator = Draft202012Validator(field_schema(field))
-    verdicts: dict[Hashable, bool] = {}
+    verdicts: dict[object, bool] = {}
     causes: dict[str, str] = {}
     for index, cell in enumerate(cells):
         kind = _kind(field, cell)
@@ -64,7 +64,7 @@ def schema_errors(field: Field, cells: Sequence[Any]) -> Iterator[tuple[int, str
             yield index, causes[spelled]
 
 
-def _kind(field: Field, cell: Any) -> Hashable:
+def _kind(field: Field, cell: Any) -> object:
     if isinstance(cell, str):
         return cell if field.choices else bool(cell)
     if isinstance(cell, int | float):

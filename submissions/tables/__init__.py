@@ -19,7 +19,8 @@ if TYPE_CHECKING:
 Source: TypeAlias = Union[str, Path, "pd.DataFrame"]
 
 LINE_COLUMN = "line"
-_JSON_START = re.compile(r'\s*(\[\s*[{\[]|\{\s*")')
+_JSON_START = re.compile(r'\s*(\[\s*\{|\{\s*")')
+_SURROGATE = re.compile(r"[\ud800-\udfff]")
 _JSON_SUFFIXES = {".json", ".jsonl", ".ndjson"}
 _DELIMITED_SUFFIXES = {".csv", ".tsv", ".tab"}
 
@@ -77,8 +78,9 @@ def _read_text(name: str, suffix: str, text: str, known: Collection[str]) -> Tab
     lines = text.removesuffix("\n").split("\n")  # not splitlines(), which also breaks at characters inside a text
     header = locate_header(lines, known)
     tabs = header.separator == "\t" and len(header.cells) > 1
-    # A sentence may well have one known word between two commas.
-    if header.known > (0 if tabs else 1):
+    # A sentence, too, may have known words between its commas.
+    is_prose = any(cell.count(" ") > 3 or cell.endswith((".", "?", "!")) for cell in header.cells)
+    if header.known if tabs else header.known > 1 and not is_prose:
         return read_delimited(name, lines, header, known)
     if "doc_id" in known and (trec := read_trec(name, lines)):
         return trec
@@ -93,6 +95,8 @@ def _check_cells(table: Table) -> None:
             if isinstance(cell, str):
                 if len(cell) > MAX_CELL_CHARACTERS:
                     raise table.error(index, f"{column} is longer than the limit of {MAX_CELL_CHARACTERS:,} characters")
+                if not cell.isascii() and (half := _SURROGATE.search(cell)):
+                    raise table.error(index, f"{column} holds half of a character, {half[0]!a}; remove it")
             elif isinstance(cell, list | dict) and _too_deep(cell, MAX_NESTING):
                 raise table.error(index, f"{column} is nested deeper than the limit of {MAX_NESTING} levels")
 
