@@ -50,7 +50,7 @@ _SHARED = (
     click.option("--bertscore-model", metavar="NAME", default=Settings.bertscore_model),
     click.option("--bertscore-layer", type=click.IntRange(1), help="By default, the one that suits the model."),
     click.option("--spurious", is_flag=True, help="Add the share of outputs that fail the faithfulness check."),
-    click.option("--age", type=click.FloatRange(0, min_open=True), help="The reader's age; 10 for AoA runs."),
+    click.option("--age", type=click.FloatRange(0, min_open=True), help="For the AoA metrics; the runs' own, or 10."),
     click.option(
         "--lexicon", type=FILE, metavar="FILE", help="A table of words and the ages at which they are learnt."
     ),

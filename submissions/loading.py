@@ -89,6 +89,11 @@ def read_as(source: Source, role: Role, formats: Formats) -> tuple[Format, Table
     if table.container == "lines":
         return _number_lines(table, role, formats)
     format = recognise(table, role, formats)
+    for field in format.layout(role).fields:  # rows joined from two files may spell one field in two ways
+        for alias in field.aliases:
+            if alias in table.columns and None in table.columns.get(field.name, ()):
+                pairs = zip(table.columns[field.name], table.columns[alias], strict=True)
+                table.columns[field.name] = [other if cell is None else cell for cell, other in pairs]
     names = {column: name for name, column in format.layout(role).match(table.columns).items()}
     table.columns = {names.get(column, column): cells for column, cells in table.columns.items()}
     table.headers = {names.get(column, column): header for column, header in table.headers.items()}

@@ -12,7 +12,7 @@ from submissions.errors import quoted
 
 _FLOAT_ID = re.compile(r"(0|[1-9][0-9]*)\.0+")
 _EXPONENT_ID = re.compile(r"[0-9]\.[0-9]+[eE]\+[0-9]{1,2}")
-_NUMBER = re.compile(r"[-+]?(?:\d+[.,]?\d*|[.,]\d+)(?:[eE][-+]?\d+)?")
+_NUMBER = re.compile(r"[-+]?(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:[eE][-+]?\d+)?")
 _THOUSANDS_OR_DECIMAL = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
 _TRUTH = {"true": True, "yes": True, "1": True, "1.0": True, "false": False, "no": False, "0": False, "0.0": False}
 

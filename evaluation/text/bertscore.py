@@ -45,7 +45,8 @@ class BertScore(MeanTextMetric):
         while sum(vectors.nbytes for vectors in self._vectors.values()) > _KEPT_BYTES:
             self._vectors = dict(list(self._vectors.items())[: len(self._vectors) * 9 // 10])
         pieces = {text: self._split(text.strip()) for text in texts if text.strip() and text not in self._vectors}
-        embedded = iter(self._embedder.embed_tokens([piece for parts in pieces.values() for piece in parts]))
+        # With a space before it, RoBERTa reads the first word as it does any other, as in the authors' scorer.
+        embedded = iter(self._embedder.embed_tokens([" " + piece for parts in pieces.values() for piece in parts]))
         for text, parts in pieces.items():
             blocks = [next(embedded) for _ in parts]
             vectors = np.vstack([blocks[0][:1], *(block[1:-1] for block in blocks), blocks[-1][-1:]])

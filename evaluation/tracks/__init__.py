@@ -7,6 +7,9 @@ from evaluation.settings import Settings
 from evaluation.tracks.line_files import is_lines, line_up
 from evaluation.tracks.track import Track
 from submissions import FORMATS, Dataset, Format, InputError, load_gold, load_input, load_run
+from submissions.definitions import supplied_definitions
+from submissions.errors import warn
+from submissions.loading import read_as
 from submissions.tables import Source
 
 # By name, so that a track's libraries load only when it is used.
@@ -30,7 +33,10 @@ def open_track(
     runs = [load_run(source, settings.task) for source in run_sources]
     # A file of lines says nothing about its task, so the other files decide.
     telling = [run for run in runs if not is_lines(run) or settings.task]
-    golds = [load_gold(source, _related(telling[0].format) if telling else None) for source in gold_sources]
+    golds = [_load_gold(source, telling[0].format if telling else None) for source in gold_sources]
+    for gold in golds:
+        if "run_id" in gold.table.columns:
+            warn(f"{gold.name} has a run_id, but is used as gold; every file that follows --gold is")
     first = next(iter([*telling, *golds, *runs]))
     format = first.format
     for run in runs:
@@ -50,6 +56,15 @@ def open_track(
     module, name = _TRACKS[format.track]
     track: type[Track] = getattr(import_module(f"{__name__}.{module}"), name)
     return track(runs, golds, input, settings)
+
+
+def _load_gold(source: Source | Dataset, format: Format | None) -> Dataset:
+    if format and format.track == "definitions" and not isinstance(source, Dataset):
+        # The organisers' file of supplied definitions has its grades in the names of its columns.
+        columns = read_as(source, "gold", format)[1].columns
+        if "def_id" not in columns and {"positive", "negative"} & set(columns):
+            return supplied_definitions(load_input(source, format))
+    return load_gold(source, _related(format) if format else None)
 
 
 def _related(format: Format) -> list[Format]:

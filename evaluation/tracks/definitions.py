@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from evaluation.metric import Column, Measures
 from evaluation.tracks.retrieval import RankingMeasures, in_order, judged, read_grades
 from evaluation.tracks.track import Entry, Example, Track, rows_by_item
+from submissions.definitions import supplied_definitions
 
 DEFINITION_RANKING = RankingMeasures(
     {
@@ -22,7 +23,8 @@ class Definitions(Track):
     def prepare(self) -> None:
         self._grades = read_grades(self.golds, "def_id")
         self.ids = list(self._grades)
-        self._texts = rows_by_item([*self.golds, *filter(None, [self.input])], "def_id", "definition", "term")
+        supplied = [supplied_definitions(self.input)] if self.input else []
+        self._texts = rows_by_item([*self.golds, *supplied], "def_id", "definition", "term")
         self._rankings = [
             {item: self._scores(item, rows) for item, rows in rows_by_item([run], "def_id", "rank").items()}
             for run in self.runs

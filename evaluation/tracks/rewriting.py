@@ -7,10 +7,12 @@ from evaluation.metric import Measures, TextMetric
 from evaluation.text import Bleu, Corpus, Fkgl, Sari, measure, official_metrics
 from evaluation.text.spurious import SpuriousRate
 from evaluation.tracks.documents import Documents
+from evaluation.tracks.line_files import is_lines
 from evaluation.tracks.track import Example, Track, column
 from submissions.checks import is_runaway
-from submissions.errors import InputError, quoted, warn
+from submissions.errors import InputError, quoted, some_of, warn
 from submissions.loading import Dataset
+from submissions.sidecars import read_manifest
 
 Texts = dict[str, str]
 DEFAULT_AGE = 10
@@ -64,10 +66,18 @@ class Rewriting(Track):
     def _age_metrics(self) -> list[TextMetric]:
         from evaluation.aoa.metrics import aoa_metrics
 
-        age, lexicon = self.settings.age, self.settings.lexicon
-        return list(
-            aoa_metrics(DEFAULT_AGE if age is None else age, Path(lexicon) if lexicon else None, self.settings.comet)
-        )
+        lexicon = Path(self.settings.lexicon) if self.settings.lexicon else None
+        return list(aoa_metrics(self._age(), lexicon, self.settings.comet))
+
+    def _age(self) -> float:
+        """The age that was asked for, or else the one that the runs were made for."""
+        if self.settings.age is not None:
+            return self.settings.age
+        manifests = filter(None, (read_manifest(run.path) for run in self.runs if run.path))
+        ages = sorted({manifest["age"] for manifest in manifests if isinstance(manifest.get("age"), int | float)})
+        if len(ages) > 1:
+            raise InputError(f"the runs were made for different ages ({some_of(ages)}); choose one with --age")
+        return ages[0] if ages else DEFAULT_AGE
 
     def _optional_metrics(self) -> list[TextMetric]:
         metrics: list[TextMetric] = [self._spurious] if self._spurious else []
@@ -78,11 +88,11 @@ class Rewriting(Track):
         return metrics
 
     def _find_documents(self) -> Documents | None:
-        """Sentences are joined on request, and whenever the gold is made of documents."""
+        """Sentences are joined on request, and whenever a run of sentences meets a gold of documents."""
         datasets = [dataset for dataset in (self.input, *self.golds, *self.runs) if dataset]
         sentences = [dataset for dataset in datasets if dataset.format.documents]
         whole = [gold for gold in self.golds if not gold.format.documents]
-        has_ids = [dataset for dataset in sentences if dataset.table.container != "lines"]
+        has_ids = [run for run in self.runs if run.format.documents and not is_lines(run)]
         if not (sentences and self.settings.documents) and not (has_ids and whole):
             return None
         return Documents(

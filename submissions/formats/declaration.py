@@ -21,7 +21,7 @@ _CONVERTERS: dict[Kind, Callable[[Any], Any]] = {
     "texts": lambda cell: [values.to_text(text) for text in values.to_list(cell)],
     "sentences": lambda cell: " ".join(values.to_text(text) for text in values.to_list(cell)),
 }
-_DOTTED_NUMBER = re.compile(r"[0-9]+\.[0-9]*[1-9][0-9]*")
+_DOTTED_NUMBER = re.compile(r"[0-9]+\.0*[1-9][0-9]*")
 
 
 @dataclass(frozen=True)

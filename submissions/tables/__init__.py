@@ -68,6 +68,8 @@ def _read_file(path: str | Path, known: Collection[str]) -> Table:
     del content
     if not text or text.isspace():
         raise InputError(f"{name}: the file is empty")
+    if text.startswith("```"):
+        raise InputError(f"{name}, row 1: remove the Markdown code fence from the first and last lines")
     is_json = suffix in _JSON_SUFFIXES or _JSON_START.match(text)
     table = read_json(name, text, known) if is_json else _read_text(name, suffix, text, known)
     table.encoding = encoding

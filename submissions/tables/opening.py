@@ -64,6 +64,8 @@ def decode(content: bytes, name: str) -> tuple[str, str]:
     """The text, with Unix line ends, and the encoding that it had."""
     from bs4.dammit import UnicodeDammit
 
+    if not content.strip(b"\xef\xbb\xbf\xff\xfe \t\r\n"):
+        raise InputError(f"{name}: the file is empty")
     decoded = UnicodeDammit(content, user_encodings=["utf-8", "windows-1252", "latin-1"])
     text, encoding = decoded.unicode_markup or "", decoded.original_encoding or "utf-8"
     if text.count("\0", 0, 400) > 4:

@@ -46,17 +46,34 @@ def read_workbook(name: str, content: bytes, known: Collection[str]) -> Table:
     return Table.build(name, "xlsx", columns, numbers, known)
 
 
-def _sheets(name: str, content: bytes) -> dict[str, dict[int, list[Any]]]:
+def _grids(name: str, content: bytes, results: bool) -> dict[str, list[tuple[Any, ...]]]:
+    """Each sheet's cells, with either the formulas or their stored results."""
     import openpyxl
 
     grids = {}
     try:
         with warnings.catch_warnings(action="ignore"):  # about styles and extensions, which we do not read
-            for sheet in openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=True).worksheets:
+            for sheet in openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=results).worksheets:
                 sheet.reset_dimensions()  # some writers state a wrong size, and rows past it would be lost
                 grids[sheet.title] = list(sheet.values)
     except Exception as error:  # openpyxl has no error type of its own
         raise InputError(f"{name}: not a readable workbook ({error})") from error
+    return grids
+
+
+def _is_formula(cell: Any) -> bool:
+    return cell.startswith("=") if isinstance(cell, str) else type(cell).__name__.endswith("Formula")
+
+
+def _sheets(name: str, content: bytes) -> dict[str, dict[int, list[Any]]]:
+    grids = _grids(name, content, results=False)
+    if any(_is_formula(cell) for grid in grids.values() for row in grid for cell in row):
+        # pandas saves a text that starts with "=" as a formula with no result, and then the formula is the text.
+        for title, results in _grids(name, content, results=True).items():
+            grids[title] = [
+                tuple(cell if result is None else result for cell, result in zip(*rows, strict=True))
+                for rows in zip(grids[title], results, strict=True)
+            ]
     sheets = {title: enumerate(([_cell(cell) for cell in row] for row in grid), 1) for title, grid in grids.items()}
     return {title: {n: row for n, row in rows if any(cell != "" for cell in row)} for title, rows in sheets.items()}
 

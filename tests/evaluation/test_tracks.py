@@ -8,7 +8,7 @@ from sacrebleu import BLEU
 from sklearn import metrics
 
 from evaluation import score, score_items, write_report
-from submissions import InputError, InputWarning
+from submissions import InputError, InputWarning, write_run
 
 TREC_NAMES = {
     "mrr": "recip_rank",
@@ -121,6 +121,34 @@ def test_ranked_definitions(reported):
     assert (row.correct_first, row.ndcg) == pytest.approx((0.5, (1 + reversed_order) / 2))
     assert "no correct definition comes first" in page and "Text 2" in page
     assert score(run.assign(rank=1), gold).correct_first[0] == 0
+
+
+def test_the_supplied_definitions_serve_as_gold():
+    supplied = frame("snt_id term definition positive negative", ("s", "x", "Best.", "Good.", "Wrong."))
+    run = frame("snt_id term def_id rank", ("s", "x", 1, 3), ("s", "x", 2, 1), ("s", "x", 3, 2))
+    row = score(run, supplied, supplied).iloc[0]
+    assert (row.correct_first, row.ndcg) == pytest.approx((1, 2 / (2 + 1 / math.log2(3))))
+
+
+def test_aoa_runs_are_scored_for_their_age(tmp_path, reported):
+    lexicon = tmp_path / "words.csv"
+    lexicon.write_text("word,aoa\nthe,3\nbig,3\ndog,3\nenormous,7\ncanine,11\n")
+    run = frame(
+        "id source translation simplified",
+        (1, "Der Hund", "The canine", "The dog"),
+        (2, "Der riesige Hund", "The enormous canine", "The enormous dog"),
+    )
+    gold = frame("id references", (1, ["The dog", "The big dog"]), (2, ["The big dog"]))
+    trace = [{"id": "1", "steps": [], "replacements": {"canine": "dog"}}]
+    for age in (6, 8):
+        write_run(tmp_path / f"{age}.json", run, "aoa", f"age {age}", manifest={"age": age}, trace=trace)
+    row, page = reported(tmp_path / "6.json", gold, lexicon=lexicon)
+    assert (row.success_rate, row.average_aoa) == (0.5, 5)
+    assert "canine → dog" in page and "Der Hund" in page and "refs:var" in row.signature
+    assert score(tmp_path / "6.json", None, lexicon=lexicon, age=8).success_rate[0] == 1
+    assert "sari" not in score(run.drop(columns="translation"), gold, lexicon=lexicon)
+    with pytest.raises(InputError, match="different ages"):
+        score([tmp_path / "6.json", tmp_path / "8.json"], gold, lexicon=lexicon)
 
 
 def test_spurious_flags_equal_scikit_learn(reported):

@@ -74,6 +74,7 @@ def test_every_way_of_saving_gives_the_same_rows(save, name):
     ("name", "content", "message"),
     [
         ("a.json", "", "the file is empty"),
+        ("a.txt", "```\nA text.\n```", "code fence"),
         ("a.json", "[]", "there are no rows"),
         ("a.json", '[\n{"snt_id": "a",', "line 2, .*cut off"),
         ("a.json", '[{"snt_id": "a"},\n]', "no comma after the last item"),
@@ -118,6 +119,16 @@ def test_latin_1_and_a_stray_tab_load_with_warnings(save):
     with pytest.warns(InputWarning) as seen:
         assert list(load_input(path).frame.source_snt) == ["A naïve text.", "One part and another."]
     assert "not UTF-8" in str(seen[0].message) and "row 3" in str(seen[1].message)
+
+
+def test_a_text_saved_as_a_formula_is_kept(save):
+    book = workbook([["snt_id", "source_snt"], ["a", "=cmd()"]])
+    assert list(load_input(save("a.xlsx", book)).frame.source_snt) == ["=cmd()"]
+
+
+def test_rows_may_spell_a_field_in_two_ways(save):
+    gold = load_gold(save("a.json", [{"id": 1, "reference": "A."}, {"id": 2, "references": ["B.", "C."]}]))
+    assert list(gold.frame.references) == [["A."], ["B.", "C."]]
 
 
 def test_unbalanced_quotes_are_text(save):
