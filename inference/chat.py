@@ -12,6 +12,13 @@ from inference.requests import Reply, Request
 CHAT_TOKEN = regex.compile(r"<\|[^|<>\s]{1,40}\|>|</?s>|\[/?INST\]|<(?:start|end)_of_turn>")
 # Phi-3's turn ends with <|end|>, which its tokenizer does not call an end. No answer contains a turn's start.
 _TURN_MARKS = ("<|end|>", "<|user|>", "<|assistant|>", "<|endoftext|>", "<|im_end|>", "<|im_start|>", "<|eot_id|>")
+# Models that the papers name, but that were published without a chat template.
+_TEMPLATES = {
+    "rinna/bilingual-gpt-neox-4b-instruction-sft": (
+        "{% for turn in messages %}{{ 'システム' if turn.role == 'assistant' else 'ユーザー' }}: {{ turn.content + '\n' }}"
+        "{% endfor %}システム: "
+    )
+}
 
 
 def as_plain_chat(request: Request, chat_token: regex.Pattern[str] = CHAT_TOKEN) -> list[dict[str, str]]:
@@ -31,6 +38,7 @@ def cut_at_stop(text: str, stops: Iterable[str]) -> str:
 class ChatTokenizer:
     def __init__(self, checkpoint: Checkpoint) -> None:
         self._tokenizer = load_tokenizer(checkpoint.folder)
+        self._tokenizer.chat_template = self._tokenizer.chat_template or _TEMPLATES.get(checkpoint.name)
         if not self._tokenizer.chat_template:
             raise ModelError(f"{checkpoint.name} has no chat template: choose an instruction-tuned chat model")
         added = self._tokenizer.get_added_vocab()

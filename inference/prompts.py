@@ -32,9 +32,10 @@ class Prompt:
 
 def load_prompt(path: str | os.PathLike[str], required: tuple[str, ...] = ()) -> Prompt:
     """Read a prompt file, which must use each of the `required` fields."""
-    from charset_normalizer import from_path
+    from bs4 import UnicodeDammit
 
-    text = str(from_path(Path(path), cp_isolation=["utf_8", "utf_16", "cp1252"]).best() or "").replace("\r\n", "\n")
+    decoded = UnicodeDammit(Path(path).read_bytes(), user_encodings=["utf-8", "cp1252"]).unicode_markup
+    text = (decoded or "").replace("\r\n", "\n")
     opening, *parts = _TURN.split(text)
     turns = [Message(role.lower(), content.strip()) for role, content in zip(parts[::2], parts[1::2], strict=True)]
     if opening.strip():

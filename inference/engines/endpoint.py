@@ -41,7 +41,7 @@ def _pause(state: tenacity.RetryCallState) -> float:
     fault = state.outcome.exception() if state.outcome else None
     if isinstance(fault, _Transient) and fault.seconds is not None:
         return min(max(fault.seconds, 0), _LONGEST_WAIT)
-    return tenacity.wait_exponential_jitter(0.25, jitter=0.25)(state)
+    return tenacity.wait_random_exponential(multiplier=0.5, min=0.25)(state)
 
 
 class EndpointEngine:

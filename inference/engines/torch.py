@@ -1,10 +1,10 @@
 """transformers and torch: for GPUs, and wherever OpenVINO cannot be installed."""
 
 import copy
-import os.path
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cached_property, partial
+from itertools import takewhile
 from typing import Any
 
 import regex
@@ -44,7 +44,8 @@ class TorchEngine(LocalEngine):
 
     def _answer_group(self, requests: list[Request]) -> Iterator[tuple[int, Reply]]:
         prompts = [self.chat.prompt(request) for request in requests]
-        shared = list(os.path.commonprefix([prompt[:-1] for prompt in prompts]))
+        columns = zip(*(prompt[:-1] for prompt in prompts), strict=False)
+        shared = [column[0] for column in takewhile(lambda column: len(set(column)) == 1, columns)]
         cache = self._forward(input_ids=self._tensor([shared])).past_key_values if shared else None
         lengths = [len(prompt) + request.max_new_tokens for prompt, request in zip(prompts, requests, strict=True)]
         decode = partial(self._decode, requests, prompts, len(shared), cache)
