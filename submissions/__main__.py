@@ -25,7 +25,7 @@ def main() -> None:
 @input_option
 @task_option
 @partial_option
-@click.option("--all", "list_all", is_flag=True, help="List every row, not the first 20 of each kind of problem.")
+@click.option("--all", "list_all", is_flag=True, help="List every row, not the first 100 of each kind of problem.")
 @click.option("--json", "as_json", is_flag=True, help="Print every problem as JSON.")
 @click.option("--fix", "repair", is_flag=True, help="Write a corrected copy, and check that.")
 @click.option("--output", type=FILE, metavar="FILE", help="With --fix: the copy.  [default: RUN.fixed.json]")
@@ -61,7 +61,7 @@ def validate_command(
             click.echo(f"Error: {describe(error)}", err=True)
         else:
             if not as_json:
-                click.echo(results[-1].describe(None if list_all else 20))
+                click.echo(results[-1].describe(None) if list_all else results[-1].describe())
     if as_json:
         click.echo(json.dumps([result.to_record() for result in results], indent=1))
     if len(results) < len(paths) or not all(result.valid for result in results):

@@ -60,7 +60,7 @@ class Validation:
         more = f" (and {len(others):,} more)" if others else ""
         return f"{place}: {first.field or first.kind}: {first.message}{more}"
 
-    def describe(self, examples: int | None = 20) -> str:
+    def describe(self, examples: int | None = 100) -> str:
         """The verdict and every group of problems, each with its first `examples` rows (None for all)."""
         errors, warnings = self.errors, self.warnings
         counts = ", ".join(map(_count, (self.rows, len(errors), len(warnings)), ("row", "error", "warning")))

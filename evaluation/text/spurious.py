@@ -7,6 +7,19 @@ from typing import Any
 from evaluation.metric import Column, MeanTextMetric
 from evaluation.text.corpus import Corpus
 
+_LONGEST_CHECKED = 20_000  # the rules compare each sentence with each, and no abstract is this long
+
+
+def rule_problems(source: str, output: str) -> list[str]:
+    """What the check finds without its model."""
+    from evaluation.faithfulness.rules import problems_by_sentence
+    from evaluation.faithfulness.sentences import split_sentences
+
+    if not source or source == output or max(len(source), len(output)) > _LONGEST_CHECKED:
+        return []
+    found = problems_by_sentence(source, split_sentences(output) or [""])
+    return list(dict.fromkeys(problem for problems in found for problem in problems))
+
 
 class SpuriousRate(MeanTextMetric):
     columns = (Column("spurious_rate", "Spurious", "lower", "The share of outputs that are not faithful", 3),)

@@ -78,7 +78,8 @@ class _Words(dict[str, list[int]]):
     def __missing__(self, word: str) -> list[int]:
         text = word.lower() if self._mode == "lower" else word
         if self._mode != "untouched" and not text.isalnum():
-            text = _13A(text)
+            # Most such words only end a clause, and these are the tokeniser's main cost.
+            text = f"{text[:-1]} {text[-1]}" if text[:-1].isalpha() and text[-1] in ".," else _13A(text)
         tokens = self[word] = [self._number(token) for token in text.split()]
         return tokens
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from evaluation.metric import Measures, TextMetric
 from evaluation.text import Bleu, Corpus, Fkgl, Sari, measure, official_metrics
-from evaluation.text.spurious import SpuriousRate
+from evaluation.text.spurious import SpuriousRate, rule_problems
 from evaluation.tracks.documents import Documents
 from evaluation.tracks.line_files import is_lines
 from evaluation.tracks.track import Example, Track, column
@@ -149,12 +149,11 @@ class Rewriting(Track):
 
     def flags(self, run: int, item: str) -> list[str]:
         source, output = self._sources[run].get(item, ""), self._outputs[run].get(item, "")
-        flags = list(self._spurious.problems.get((source, output), ())) if self._spurious else []
         if not output.strip():
-            flags.append("the output is empty")
+            return ["the output is empty"]
         if source and is_runaway(output, source):
-            flags.append(f"the output is {len(output) / len(source):.0f} times as long as its source")
-        return flags
+            return [f"the output is {len(output) / len(source):.0f} times as long as its source"]
+        return list(self._spurious.problems[source, output]) if self._spurious else rule_problems(source, output)
 
     def example(self, run: int, item: str) -> Example:
         notes = {"original": self._originals[item]} if self._originals.get(item) else {}

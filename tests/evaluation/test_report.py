@@ -7,6 +7,7 @@ import subprocess
 
 import pytest
 
+from evaluation import write_report
 from evaluation.report.edits import mark_edits
 from evaluation.report.plots import Axis
 from submissions import write_run
@@ -82,6 +83,14 @@ def test_the_page_works_in_a_browser(report, tmp_path):
     )
     assert "Rabbits <b>hop</b>. Rejected: not in the source: rabbits" in seen["after"]
     assert "Rabbits" not in seen["before"]
+
+
+def test_an_invented_number_is_flagged_without_a_model(tmp_path, make_run, source, gold):
+    run = make_run("a", 0)
+    run.loc[0, "simplified_snt"] = run.simplified_snt[0].replace("240", "975")
+    write_report(tmp_path / "report.html", run, gold, source, samples=10)
+    page = (tmp_path / "report.html").read_text("utf-8")
+    assert "1 flagged" in page and re.search('class="flag">number.*975', page)
 
 
 def test_edits_are_marked_word_by_word():

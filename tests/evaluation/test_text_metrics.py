@@ -2,7 +2,6 @@
 
 import math
 from collections import Counter
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -17,8 +16,6 @@ from evaluation.text.fkgl import syllables
 from evaluation.text.tokens import Vocabulary
 from submissions import InputError
 
-DATA = Path(__file__).parents[3] / "shared" / "data" / "task3"
-needs_data = pytest.mark.skipif(not DATA.is_dir(), reason="the public data is not in ../shared/data")
 quick = settings(max_examples=100, deadline=None, derandomize=True)
 
 SOURCES = [
@@ -105,15 +102,15 @@ PUBLISHED = {
 }
 
 
-@needs_data
 @pytest.mark.parametrize("name", PUBLISHED)
-def test_public_data(name):
+def test_public_data(name, shared_data):
+    data = shared_data / "task3"
     if name in ("snt", "abs"):
-        run = gold = DATA / f"cochrane/dev_{name}_reference.json"
-        source = DATA / f"cochrane/dev_{name}_source.json"
+        run = gold = data / f"cochrane/dev_{name}_reference.json"
+        source = data / f"cochrane/dev_{name}_source.json"
     else:
-        gold, source = sorted(DATA.glob(f"asset/asset.{name}.simp.*")), DATA / f"asset/asset.{name}.orig"
-        run = DATA / "asset/outputs" if name == "test" else gold.pop(0)
+        gold, source = sorted(data.glob(f"asset/asset.{name}.simp.*")), data / f"asset/asset.{name}.orig"
+        run = data / "asset/outputs" if name == "test" else gold.pop(0)
     board = score(run, gold, source, official_rows=True).set_index("run_id")
     for run_id, expected in PUBLISHED[name].items():
         assert pick(board.loc[run_id], ["sari", "bleu", "fkgl", *FEATURES]) == expected
