@@ -6,8 +6,8 @@ import regex
 
 from inference.checkpoints import Checkpoint
 from inference.errors import ModelError
-from inference.loading import load_tokenizer
 from inference.requests import Reply, Request
+from inference.tokenizing import compile_template, saved_tokenizer
 
 CHAT_TOKEN = regex.compile(r"<\|[^|<>\s]{1,40}\|>|</?s>|\[/?INST\]|<(?:start|end)_of_turn>")
 # Phi-3's turn ends with <|end|>, which its tokenizer does not call an end. No answer contains a turn's start.
@@ -37,26 +37,26 @@ def cut_at_stop(text: str, stops: Iterable[str]) -> str:
 
 class ChatTokenizer:
     def __init__(self, checkpoint: Checkpoint) -> None:
-        self._tokenizer = load_tokenizer(checkpoint.folder)
-        self._tokenizer.chat_template = self._tokenizer.chat_template or _TEMPLATES.get(checkpoint.name)
-        if not self._tokenizer.chat_template:
+        saved = saved_tokenizer(checkpoint)
+        if not (template := saved.chat_template or _TEMPLATES.get(checkpoint.name)):
             raise ModelError(f"{checkpoint.name} has no chat template: choose an instruction-tuned chat model")
-        added = self._tokenizer.get_added_vocab()
+        self._tokenizer, self._special, self._template = saved.backend, saved.special_tokens, compile_template(template)
+        added = {token.content: number for number, token in self._tokenizer.get_added_tokens_decoder().items()}
         declared = checkpoint.read_json("generation_config.json").get("eos_token_id")
-        ends = [*(declared if isinstance(declared, list) else [declared]), self._tokenizer.eos_token_id]
+        ends = [*(declared if isinstance(declared, list) else [declared]), added.get(self._special.get("eos_token"))]
         self.stop_ids: set[int] = {token for token in (*ends, *map(added.get, _TURN_MARKS)) if token is not None}
         marks = [regex.escape(token) for token in added if len(token) > 2 and token[0] in "<["]
         self._chat_token = regex.compile("|".join([CHAT_TOKEN.pattern, *marks]))
 
     def encode(self, text: str) -> list[int]:
-        return self._tokenizer.encode(text, add_special_tokens=False)
+        return self._tokenizer.encode(text, add_special_tokens=False).ids
 
     def decode(self, tokens: Sequence[int]) -> str:
-        return self._tokenizer.decode(tokens, skip_special_tokens=True, clean_up_tokenization_spaces=False)
+        return self._tokenizer.decode(list(tokens), skip_special_tokens=True)
 
     def prompt(self, request: Request) -> list[int]:
         chat = as_plain_chat(request, self._chat_token)
-        text = self._tokenizer.apply_chat_template(chat, tokenize=False, add_generation_prompt=True)
+        text = self._template.render(messages=chat, add_generation_prompt=True, **self._special)
         return self.encode(text + self._chat_token.sub(" ", request.prefill))
 
     def continuation(self, request: Request, tokens: Sequence[int]) -> str:

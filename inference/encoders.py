@@ -11,6 +11,7 @@ from inference.checkpoints import Checkpoint, find_checkpoint
 from inference.hardware import has_gpu, local_engine
 from inference.loading import load_model, load_tokenizer, torch_placement
 from inference.openvino_runtime import INT8_SETTINGS, converted, import_openvino
+from inference.tokenizing import saved_tokenizer
 
 Forward = Callable[[dict[str, np.ndarray]], np.ndarray]
 
@@ -41,6 +42,16 @@ class _Encoder:
     def tokenizer(self) -> Any:
         return load_tokenizer(self.checkpoint.folder)
 
+    @cached_property
+    def _backend(self) -> Any:
+        saved = saved_tokenizer(self.checkpoint)
+        saved.backend.enable_truncation(min(self.max_length, saved.max_length))
+        return saved.backend
+
+    def encode(self, inputs: Sequence[str] | Sequence[tuple[str, str]]) -> list[Any]:
+        """The tokens that the model reads, with their `ids`, `offsets` and `special_tokens_mask`."""
+        return self._backend.encode_batch(list(inputs)) if len(inputs) else []
+
     def describe(self) -> dict[str, Any]:
         engine = f"{self._engine}-int8" if self._int8 else self._engine
         return {"model": self.name, "revision": self.checkpoint.revision, "engine": engine}
@@ -70,18 +81,20 @@ class _Encoder:
 
         return forward
 
-    def _run(self, *columns: Sequence[str]) -> Iterator[tuple[int, np.ndarray, int]]:
+    def _run(self, inputs: Sequence[str] | Sequence[tuple[str, str]]) -> Iterator[tuple[int, np.ndarray, int]]:
         """Yield (position, the model's padded output, the number of tokens)."""
-        if not columns[0]:
-            return
-        limit = min(self.max_length, self.tokenizer.model_max_length)
-        encoded = self.tokenizer(*map(list, columns), truncation=True, max_length=limit)
-        lengths = [len(tokens) for tokens in encoded["input_ids"]]
+        encodings = self.encode(inputs)
+        lengths = [len(encoding) for encoding in encodings]
+        padding = self.checkpoint.config.get("pad_token_id") or 0
 
         def run(batch: list[int]) -> Iterator[tuple[int, np.ndarray]]:
-            rows = {name: [values[position] for position in batch] for name, values in encoded.items()}
-            padded = self.tokenizer.pad(rows, padding_side="right", return_tensors="np")
-            return zip(batch, self._forward(dict(padded)), strict=True)
+            tokens = np.full((len(batch), max(lengths[position] for position in batch)), padding, np.int64)
+            mask, types = np.zeros_like(tokens), np.zeros_like(tokens)
+            for row, position in enumerate(batch):
+                used, encoding = np.s_[row, : lengths[position]], encodings[position]
+                tokens[used], mask[used], types[used] = encoding.ids, 1, encoding.type_ids
+            typed = {"token_type_ids": types} if self.checkpoint.config.get("type_vocab_size", 0) > 1 else {}
+            return zip(batch, self._forward({"input_ids": tokens, "attention_mask": mask, **typed}), strict=True)
 
         for position, output in in_batches(lengths, run, 32_768 if has_gpu() else 768):
             yield position, output, lengths[position]
@@ -118,7 +131,7 @@ class PairClassifier(_Encoder):
         from inference.cache import answer_once
 
         def compute(missing: list[tuple[str, str]]) -> Iterator[tuple[int, list[float]]]:
-            return ((position, output.tolist()) for position, output, _ in self._run(*zip(*missing, strict=True)))
+            return ((position, output.tolist()) for position, output, _ in self._run(missing))
 
         identity = (self.describe(), self.max_length)
         rows = answer_once(pairs, compute, identity=identity, enabled=cache, label=label)

@@ -1,5 +1,6 @@
 """Convert a checkpoint to OpenVINO's format. `openvino_runtime.converted` runs this in a process of its own."""
 
+import gc
 import json
 import sys
 from pathlib import Path
@@ -27,6 +28,7 @@ def export(folder: Path, source: str, task: str, adapter: str | None, int8: bool
         model, folder, task=task, ov_config=intel.OVConfig(dtype="auto"), patch_16bit_model=model.dtype.itemsize == 2
     )
     del model
+    gc.collect()  # the traced model has cycles, and holds gigabytes
     if int8:
         nncf = import_openvino("nncf")
         graph = openvino.Core().read_model(folder / "openvino_model.xml")
@@ -34,10 +36,8 @@ def export(folder: Path, source: str, task: str, adapter: str | None, int8: bool
         del graph
         for suffix in (".xml", ".bin"):
             (folder / f"int8{suffix}").replace(folder / f"openvino_model{suffix}")
-    tokenizer = load_tokenizer(Path(source))
-    tokenizer.save_pretrained(folder)
-    if generates:
-        exporter.export_tokenizer(tokenizer, folder, task=task)
+    if generates:  # constrained output needs the vocabulary
+        exporter.export_tokenizer(load_tokenizer(Path(source)), folder, task=task)
 
 
 def main() -> None:

@@ -26,7 +26,7 @@ def empty_cache(tmp_path_factory, monkeypatch):
 def _new_cache(tmp_path_factory):
     """No answers, but the models that are already downloaded and converted."""
     folder = tmp_path_factory.mktemp("cache")
-    for name in ("downloads", "openvino-v1"):
+    for name in ("downloads", "openvino-v1", "tokenizers-v1"):
         (_USER_CACHE / name).mkdir(parents=True, exist_ok=True)
         (folder / name).symlink_to(_USER_CACHE / name)
     return folder

@@ -57,7 +57,9 @@ def _negated(tokens: Sequence[str], reach: int) -> set[str]:
 
 def _negatives(tokens: Sequence[str], other: Sequence[str]) -> int:
     """How often a text says no, leaving out the soft ways that the other text has too."""
-    return sum(bool(_NEGATOR.fullmatch(word) or (word not in other and _SOFT_NEGATIVE.fullmatch(word))) for word in tokens)
+    return sum(
+        bool(_NEGATOR.fullmatch(word) or (word not in other and _SOFT_NEGATIVE.fullmatch(word))) for word in tokens
+    )
 
 
 def changed_negation(source: str, output: str) -> Iterator[str]:
@@ -111,6 +113,8 @@ def dropped_hedge(source: str, sentence: str, output: str) -> Iterator[str]:
         scope = [stem(word) for word in words(clause) if is_content(word)]
         restated = (set(scope) - content_stems(source[: hedge.start()])) & content_stems(sentence)
         # Where the doubt stands in another sentence, only the hedged word itself tells.
-        if restated & set(scope[:1]) or (not _DOUBT.search(output) and len(restated) >= min(2, len(scope))):
+        # An output too long to have left the clause out has restated it in other words.
+        reworded = len(words(output)) > len(words(source)) - len(words(clause)) / 2
+        if restated & set(scope[:1]) or (not _DOUBT.search(output) and (reworded or len(restated) >= 2)):
             yield Fault.HEDGE.at(hedge[0])
             return

@@ -73,7 +73,9 @@ def new_names(source: str, sentence: str) -> Iterator[str]:
         spells = "".join(part[0] for part in parts).lower()
         if any(len(short) > 1 and short in spells for short in shortened):
             continue
-        opens = not regex.search(r"[\p{L}\d,]\W{0,2}$", sentence[: match.start()]) or ":" in sentence[: match.start()][-3:]
+        opens = (
+            not regex.search(r"[\p{L}\d,]\W{0,2}$", sentence[: match.start()]) or ":" in sentence[: match.start()][-3:]
+        )
         for place, part in enumerate(parts):
             if ABBREVIATION.fullmatch(part):
                 short = part.removesuffix("s").lower()

@@ -10,7 +10,9 @@ _BOUNDARY = regex.compile(
     |(?<=\ [.!?])\s+|(?<=[。！？])\s*|\s*\n\s*\n\s*""".replace("et al", r"et\ al"),
     regex.VERBOSE,
 )
-_REFERS_BACK = regex.compile(r"(?:(?:Of|In|Among|All|Both|None of|But|And) )?(?i:its?|they|their|this|these|those|s?he|such)\b")
+_REFERS_BACK = regex.compile(
+    r"(?:(?:Of|In|Among|All|Both|None of|But|And) )?(?i:its?|they|their|this|these|those|s?he|such)\b"
+)
 
 
 def refers_back(sentence: str) -> bool:

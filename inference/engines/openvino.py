@@ -15,7 +15,7 @@ from inference.requests import Reply, Request
 
 _MOST_RUNNING = 96
 _TOKENS_A_STEP = 512
-_CACHE_BYTES = 2_500_000_000
+_CACHE_BYTES = 1_600_000_000
 _BLOCK = 32  # tokens in a block of the CPU's key-value cache
 
 

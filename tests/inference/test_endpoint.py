@@ -96,7 +96,19 @@ def test_a_real_llama_cpp_server(tmp_path):
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
         port = probe.getsockname()[1]
-    command = [program, "-m", tmp_path / "model.gguf", "--host", "127.0.0.1", "--port", str(port), "-c", "1024", "-t", "1"]
+    command = [
+        program,
+        "-m",
+        tmp_path / "model.gguf",
+        "--host",
+        "127.0.0.1",
+        "--port",
+        str(port),
+        "-c",
+        "1024",
+        "-t",
+        "1",
+    ]
     with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as server:
         try:
             _wait_until_up(f"http://127.0.0.1:{port}/health")

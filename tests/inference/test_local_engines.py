@@ -107,3 +107,13 @@ def test_embeddings_agree_across_engines_and_batches():
 def test_the_telemetry_client_is_never_imported(model):
     model.generate([ask("Hi", max_new_tokens=1)])
     assert not [name for name, module in sys.modules.items() if "openvino_telemetry" in name and module]
+
+
+@pytest.mark.parametrize("name", ["small", "phi3"])
+def test_prompts_have_the_tokens_that_transformers_gives(name, tiny_phi3):
+    from transformers import AutoTokenizer
+
+    checkpoint, request = find_checkpoint(SMALL if name == "small" else str(tiny_phi3)), ask("Héllo,\n 世界 {{ 1 }}")
+    chat = [message._asdict() for message in request.messages]
+    expected = AutoTokenizer.from_pretrained(checkpoint.folder).apply_chat_template(chat, add_generation_prompt=True)
+    assert ChatTokenizer(checkpoint).prompt(request) == expected["input_ids"]
