@@ -1,22 +1,27 @@
 """MonoT5's relevance score, for any T5 model, on the fastest engine at hand."""
 
+import io
 import logging
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import redirect_stdout
 from functools import cached_property
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from inference import openvino_runtime
 from inference.batching import in_batches
 from inference.checkpoints import Checkpoint, find_checkpoint
 from inference.errors import ModelError
 from inference.hardware import local_engine
-from inference.loading import load_model, load_tokenizer, torch_placement
+from inference.loading import load_model, torch_placement
 from inference.openvino_runtime import INT8_SETTINGS, import_openvino
 from inference.storage import build_once, cache_folder, fingerprint
+from inference.tokenizing import saved_tokenizer
 
 log = logging.getLogger(__name__)
 MONO_T5 = "castorini/monot5-base-msmarco"
@@ -25,6 +30,10 @@ PAIRS_AT_ONCE = 4096  # tokenised and sorted together
 MAX_CHARACTERS = 50_000  # far past what fits in the model
 # A CPU gains little from a batch of long prompts, and alone a prompt is always rounded in the same way.
 BATCH_TOKENS = {"cuda": 32_768, "cpu": 1}
+DECODED_AT_ONCE = 16
+# T5's activations have outliers, so they are rounded in smaller groups than those of other models.
+_ENCODER_SETTINGS = {**INT8_SETTINGS, "DYNAMIC_QUANTIZATION_GROUP_SIZE": "32", "PERFORMANCE_HINT": "THROUGHPUT"}
+_DECODER_SETTINGS = {"INFERENCE_PRECISION_HINT": "f32", "PERFORMANCE_HINT": "THROUGHPUT"}
 
 # From prompts' tokens to (position, the logit of "true" minus that of "false").
 Margins = Callable[[list[list[int]]], Iterable[tuple[int, float]]]
@@ -65,14 +74,15 @@ class T5Scorer:
                 yield start + position, margin
 
     def _prompts(self, pairs: list[tuple[str, str]]) -> list[list[int]]:
-        ending = self._tokenizer.encode("Relevant:")
+        ending = self._tokenizer.encode("Relevant:").ids
         texts = [f"Query: {query} Document: {document}"[:MAX_CHARACTERS] for query, document in pairs]
-        encoded = self._tokenizer(texts, add_special_tokens=False, split_special_tokens=True)["input_ids"]
-        return [tokens[: self._max_length - len(ending)] + ending for tokens in encoded]
+        # Both the tokenizer and a text that spells "</s>" can end the prompt too early.
+        bodies = ([token for token in text.ids if token != ending[-1]] for text in self._tokenizer.encode_batch(texts))
+        return [body[: self._max_length - len(ending)] + ending for body in bodies]
 
     @cached_property
     def _tokenizer(self) -> Any:
-        return load_tokenizer(self.checkpoint.folder)
+        return saved_tokenizer(self.checkpoint).backend
 
     @property
     def _max_length(self) -> int:
@@ -84,12 +94,12 @@ class T5Scorer:
         fast = str(dtype) == "torch.bfloat16" and not self._full_precision  # T5 overflows in float16
         return device, "bfloat16" if fast else "float32"
 
-    def _network(self) -> Any:
+    def _networks(self) -> tuple[Any, Any]:
         model = load_model("AutoModelForSeq2SeqLM", self.checkpoint.folder, dtype="float32")
-        from inference.t5_network import FirstWordNetwork
+        from inference.t5_network import FirstWordDecoder, PromptEncoder
 
-        true, false = (self._tokenizer.encode(word)[0] for word in ("true", "false"))
-        return FirstWordNetwork(model, (true, false), self._max_length).eval()
+        true, false = (self._tokenizer.encode(word).ids[0] for word in ("true", "false"))
+        return PromptEncoder(model, self._max_length).eval(), FirstWordDecoder(model, true, false).eval()
 
     @cached_property
     def _margins(self) -> Margins:
@@ -99,14 +109,13 @@ class T5Scorer:
         device, precision = self._placement
         import torch
 
-        network, dtype = self._network().to(device), getattr(torch, precision)
+        encoder, decoder = (network.to(device) for network in self._networks())
 
         def forward(prompts: list[list[int]]) -> list[float]:
-            rows = [torch.tensor(prompt) for prompt in prompts]
-            tokens = torch.nn.utils.rnn.pad_sequence(rows, batch_first=True, padding_value=-1).to(device)
-            padding = torch.zeros_like(tokens, dtype=dtype).masked_fill(tokens < 0, -torch.inf)
+            tokens, padding = (torch.from_numpy(array).to(device) for array in _padded(list(map(np.array, prompts))))
+            padding = padding.to(getattr(torch, precision))
             with torch.inference_mode(), torch.autocast(device, torch.bfloat16, enabled=precision == "bfloat16"):
-                return network(tokens.clamp(min=0), padding).tolist()
+                return decoder(encoder(tokens, padding), padding).tolist()
 
         return lambda prompts: in_batches(
             [len(prompt) for prompt in prompts],
@@ -115,19 +124,22 @@ class T5Scorer:
         )
 
     def _on_openvino(self) -> Margins:
-        name = f"{Path(self.name).name}-{fingerprint(self.checkpoint.revision)}"
-        folder = build_once(cache_folder() / f"relevance-v{FORMAT_VERSION}" / name, self._convert)
-        settings = {**INT8_SETTINGS, "PERFORMANCE_HINT": "THROUGHPUT"}
-        model = import_openvino().Core().compile_model(folder / "model.xml", "CPU", settings)
+        name = f"{Path(self.name).name}-{fingerprint(self.checkpoint.revision, 'relevance', FORMAT_VERSION)}"
+        folder = build_once(cache_folder() / f"openvino-v{openvino_runtime.FORMAT_VERSION}" / name, self._convert)
+        core = import_openvino().Core()
+        encoder = core.compile_model(folder / "encoder.xml", "CPU", _ENCODER_SETTINGS)
+        decoder = core.compile_model(folder / "decoder.xml", "CPU", _DECODER_SETTINGS)
 
-        def margin(prompt: list[int]) -> float:
-            return float(model.create_infer_request().infer([np.array([prompt], dtype=np.int64)])[0][0])
+        def encode(prompt: list[int]) -> np.ndarray:
+            return encoder.create_infer_request().infer([np.array([prompt], dtype=np.int64)])[0][0]
 
         def margins(prompts: list[list[int]]) -> Iterator[tuple[int, float]]:
-            # One prompt to a core: no padding, and no score depends on its neighbours.
-            pool = ThreadPoolExecutor(model.get_property("OPTIMAL_NUMBER_OF_INFER_REQUESTS") + 1)
+            # One prompt to a core: no padding, and its rounding to int8 never depends on its neighbours.
+            pool = ThreadPoolExecutor(encoder.get_property("OPTIMAL_NUMBER_OF_INFER_REQUESTS") + 1)
             try:
-                yield from enumerate(pool.map(margin, prompts))
+                states = pool.map(encode, prompts)
+                for start in range(0, len(prompts), DECODED_AT_ONCE):
+                    yield from enumerate(decoder(_padded(list(islice(states, DECODED_AT_ONCE))))[0].tolist(), start)
             finally:
                 pool.shutdown(cancel_futures=True)
 
@@ -138,12 +150,26 @@ class T5Scorer:
         openvino, nncf = import_openvino(), import_openvino("nncf")
         import torch
 
-        with warnings.catch_warnings(action="ignore"), torch.no_grad():  # the tracer's remarks
-            example = torch.ones(1, 20, dtype=torch.int64)
-            graph = openvino.convert_model(self._network(), example_input=example, input=[[1, -1]])
-            nncf.set_log_level(logging.ERROR)
-            graph = nncf.compress_weights(graph)
+        nncf.set_log_level(logging.ERROR)
+        encoder, decoder = self._networks()
+        tokens, width = torch.ones(2, 20, dtype=torch.int64), self.checkpoint.config["d_model"]
+        with warnings.catch_warnings(action="ignore"), redirect_stdout(io.StringIO()), torch.no_grad():
+            example = (encoder(tokens), torch.zeros(tokens.shape))
+            decoder = openvino.convert_model(decoder, example_input=example, input=[[-1, -1, width], [-1, -1]])
+            encoder = openvino.convert_model(encoder, example_input=tokens[:1], input=[[1, -1]])
+            # The decoder and the embeddings stay in 32 bits: they cost little, and in int8 they double the error.
+            encoder = nncf.compress_weights(encoder, ignored_scope=nncf.IgnoredScope(types=["Gather"]))
         try:
-            openvino.save_model(graph, folder / "model.xml", compress_to_fp16=False)
+            openvino.save_model(encoder, folder / "encoder.xml", compress_to_fp16=False)
+            openvino.save_model(decoder, folder / "decoder.xml", compress_to_fp16=False)
         except RuntimeError as error:
             raise ModelError(f"cannot write the converted model to {folder}: is the disk full?") from error
+
+
+def _padded(rows: list[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
+    """The rows as one array, and the padding that the networks add to their attention scores."""
+    batch = np.zeros((len(rows), max(map(len, rows)), *rows[0].shape[1:]), rows[0].dtype)
+    padding = np.full(batch.shape[:2], -np.inf, np.float32)
+    for place, row in enumerate(rows):
+        batch[place, : len(row)], padding[place, : len(row)] = row, 0
+    return batch, padding

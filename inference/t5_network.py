@@ -1,4 +1,8 @@
-"""T5 cut down to one question: how likely is its first word to be "true" and not "false"?"""
+"""T5 cut down to one question: how much likelier is its first word to be "true" than "false"?
+
+Both halves take their weights from a transformers T5. `padding` has a number for each token: 0, or minus infinity after
+the prompt's end.
+"""
 
 from typing import Any
 
@@ -7,36 +11,14 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 
-class FirstWordNetwork(nn.Module):
-    """Gives the logit of the first of two words minus that of the second, with the weights of a transformers T5."""
-
-    def __init__(self, model: Any, words: tuple[int, int], max_length: int) -> None:
+class PromptEncoder(nn.Module):
+    def __init__(self, model: Any, max_length: int) -> None:
         super().__init__()
-        config = model.config
-        self.heads, self.head_size = config.num_heads, config.d_kv
-        self.encoder, self.decoder = model.encoder, model.decoder
-        with torch.no_grad():
-            bias = model.encoder.block[0].layer[0].SelfAttention.compute_bias(max_length, max_length)
-            scale = config.d_model**-0.5 if config.scale_decoder_outputs else 1.0
-            direction = (model.lm_head.weight[words[0]] - model.lm_head.weight[words[1]]) * scale
-            start = model.decoder.embed_tokens.weight[config.decoder_start_token_id].clone()
-        self.register_buffer("position_bias", bias.contiguous())
-        self.register_buffer("direction", direction)
-        self.register_buffer("start", start)
+        self.encoder, self.heads, self.head_size = model.encoder, model.config.num_heads, model.config.d_kv
+        bias = model.encoder.block[0].layer[0].SelfAttention.compute_bias(max_length, max_length)
+        self.register_buffer("position_bias", bias.detach().contiguous())
 
     def forward(self, tokens: Tensor, padding: Tensor | None = None) -> Tensor:
-        """`padding` has the shape of `tokens`: 0 at a token, and minus infinity after the last."""
-        states = self._encode(tokens, padding)
-        word = self.start.expand(tokens.shape[0], 1, -1)
-        for block in self.decoder.block:
-            own, cross, feed_forward = block.layer
-            # A single token attends only to itself.
-            word = word + own.SelfAttention.o(own.SelfAttention.v(own.layer_norm(word)))
-            word = word + self._attend_across(cross.EncDecAttention, cross.layer_norm(word), states, padding)
-            word = feed_forward(word)
-        return (self.decoder.final_layer_norm(word)[:, 0].float() * self.direction).sum(-1)
-
-    def _encode(self, tokens: Tensor, padding: Tensor | None) -> Tensor:
         length = tokens.shape[1]
         bias = self.position_bias[:, :, :length, :length]
         if padding is not None:
@@ -53,12 +35,32 @@ class FirstWordNetwork(nn.Module):
     def _by_head(self, vectors: Tensor) -> Tensor:
         return vectors.reshape(vectors.shape[0], -1, self.heads, self.head_size).transpose(1, 2)
 
-    def _attend_across(self, attention: Any, word: Tensor, states: Tensor, padding: Tensor | None) -> Tensor:
+
+class FirstWordDecoder(nn.Module):
+    """Gives the logit of the first of two words minus that of the second."""
+
+    def __init__(self, model: Any, first: int, second: int) -> None:
+        super().__init__()
+        config, words = model.config, model.lm_head.weight.detach()
+        self.decoder, self.heads, self.head_size = model.decoder, config.num_heads, config.d_kv
+        scale = config.d_model**-0.5 if config.scale_decoder_outputs else 1.0
+        self.register_buffer("direction", (words[first] - words[second]) * scale)
+        self.register_buffer("start", model.decoder.embed_tokens.weight.detach()[config.decoder_start_token_id].clone())
+
+    def forward(self, states: Tensor, padding: Tensor) -> Tensor:
+        word = self.start.expand(states.shape[0], 1, -1)
+        for block in self.decoder.block:
+            own, cross, feed_forward = block.layer
+            # A single token attends only to itself.
+            word = word + own.SelfAttention.o(own.SelfAttention.v(own.layer_norm(word)))
+            word = word + self._attend_across(cross.EncDecAttention, cross.layer_norm(word), states, padding)
+            word = feed_forward(word)
+        return (self.decoder.final_layer_norm(word)[:, 0].float() * self.direction).sum(-1)
+
+    def _attend_across(self, attention: Any, word: Tensor, states: Tensor, padding: Tensor) -> Tensor:
         # Project the one query back and the one result forward, instead of a key and a value for each token.
         keys, values = (layer.weight.reshape(self.heads, self.head_size, -1) for layer in (attention.k, attention.v))
         query = attention.q(word).reshape(-1, self.heads, self.head_size).transpose(0, 1)
-        scores = (query @ keys).transpose(0, 1) @ states.transpose(1, 2)
-        if padding is not None:
-            scores = scores + padding[:, None, :]
+        scores = (query @ keys).transpose(0, 1) @ states.transpose(1, 2) + padding[:, None, :]
         mixed = (scores.softmax(-1) @ states).transpose(0, 1) @ values.transpose(1, 2)
         return attention.o(mixed.transpose(0, 1).reshape(-1, 1, self.heads * self.head_size))

@@ -61,7 +61,7 @@ def main(
     run_files = [output, manifest_path(output), trace_path(output)]
     if trec and trec.resolve() in map(Path.resolve, run_files):
         raise click.UsageError("--trec needs a file of its own")
-    replies = Path(options["rerank"] or "").glob("*") if options["rerank"] else ()
+    replies = options["rerank"].glob("*") if options["rerank"] else ()
     inputs = [corpus, queries, settings.rerank, settings.expansion_prompt, *replies]
     for path in filter(None, [*run_files, trec]):
         prepare_output(path, inputs)
@@ -76,7 +76,8 @@ def main(
         writer.write(run.rows, run.trace)
     if trec:
         atomic_write(trec, trec_lines(run.rows, run_id))
-    click.echo(f"Wrote {len(run.rows):,} passages for {run.rows['query_id'].nunique():,} queries to {output}")
+    click.echo(f"Wrote {len(run.rows):,} passages for {run.rows['query_id'].nunique():,} queries.", err=True)
+    click.echo(output)
 
 
 def _settings(expansion_model: str | None, endpoint: str | None, no_cache: bool, **options: Any) -> Settings:

@@ -40,7 +40,7 @@ class GivenResults(pt.Transformer):
         results = ranked(pd.DataFrame(hits, columns=["qid", "docno", "score"]).astype({"score": float}))
         results = results[results["qid"].isin(query_ids)].drop_duplicates(["qid", "docno"]).groupby("qid").head(depth)
         if results.empty:
-            raise InputError(f"{name} has no results for the queries, such as {quoted(next(iter(query_ids)))}")
+            raise InputError(f"{name} has no results for the queries {some_of(list(query_ids))}")
         wanted = set(results["docno"])
         lacking = {docno for docno in wanted if docno not in documents or not documents[docno].abstract}
         if lacking and corpus is not None:
@@ -106,5 +106,5 @@ def _replies(file: Path, query_ids: Collection[str], alone: bool) -> dict[str, A
             raise InputError(f"{file}: the name fits several queries: {some_of(named)}")
         return {longest: content}
     if alone:
-        raise InputError(f"{file}: name the file after its query, as in {next(iter(query_ids))}.json")
+        raise InputError(f"{file}: name the file after its query, as in {next(iter(query_ids), 'G01.1')}.json")
     return {}

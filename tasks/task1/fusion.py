@@ -27,7 +27,7 @@ def _scored_top(results: pd.DataFrame, scorer: pt.Transformer, depth: int | None
     """The scorer's scores for the top of ranked results, under their index, in whatever order it gave them back."""
     top = results if depth is None else results[results["rank"] < depth]
     scores = scorer.transform(top)[["qid", "docno", "score"]].drop_duplicates(["qid", "docno"])
-    return top[["qid", "docno"]].merge(scores, how="left").set_index(top.index)
+    return top[["qid", "docno"]].merge(scores, how="left").set_index(top.index).dropna()
 
 
 class Fuse(pt.Transformer):

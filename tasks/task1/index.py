@@ -13,7 +13,7 @@ from tqdm import tqdm
 
 from inference.cache import answer_once
 from inference.storage import build_once, cache_folder
-from submissions.errors import InputError
+from submissions.errors import InputError, warn
 from submissions.sidecars import file_hash
 from submissions.tables import Source
 from tasks.task1.corpus import corpus_name, read_corpus
@@ -46,6 +46,8 @@ class CorpusIndex(ABC):
         if not intact:  # as after a copy that was interrupted
             raise InputError(f"{self.folder}: the index is damaged; remove this folder, and it is built again")
         log.info("Corpus: %s", self.counts)
+        if self.counts.empty_abstracts == self.counts.documents:
+            warn(f"{corpus_name(corpus)} has no field named abstract with a value, so only titles are searched")
 
     def describe(self) -> dict[str, Any]:
         return {"engine": self.engine, "sha256": self.sha256, **asdict(self.counts)}

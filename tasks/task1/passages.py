@@ -2,11 +2,13 @@
 
 import re
 from collections import Counter
+from itertools import accumulate
 from math import log
 
 import numpy as np
 import pandas as pd
 
+from evaluation.faithfulness.sentences import split_sentences
 from tasks.task1.embeddings import Embeddings
 from tasks.task1.frames import pt
 from tasks.task1.terms import terms_of
@@ -17,21 +19,20 @@ MAX_PARTS = 40  # of a very long text, the parts that share most terms with the 
 COVERAGE_WEIGHT = 0.3
 _WORD = re.compile(r"\S{1,200}")
 _HEADING = re.compile(r"\s*(?:(?:Abstract|ABSTRACT)\s*(?:[:.–—]|-\s|\s(?=\s|[A-Z]))\s*)?")
-_SENTENCE_END = re.compile(r"[.!?。！？][\"'”’)\]]*$")
-_ABBREVIATION = re.compile(r"\(?(?:(?:[a-z]\.)+|(?:al|approx|ca|cf|dr|eqs?|figs?|no|prof|refs?|resp|st|vs)\.)", re.I)
 
 
 def split_abstract(abstract: str, title: str = "") -> list[str]:
     """The passages that an abstract offers, each an exact part of it: its sentences, the short ones joined."""
     start = _HEADING.match(abstract).end()  # type: ignore[union-attr]
-    if _SENTENCE_END.search(title) and abstract.startswith(f"{title} ", start):
+    if title.endswith((".", "?", "!")) and abstract.startswith(f"{title} ", start):
         start += len(title)
     words = list(_WORD.finditer(abstract, start)) or list(_WORD.finditer(abstract))
+    # The splitter changes spaces, so a place is the number of other characters before it.
+    sentence_ends = set(accumulate(len(sentence.replace(" ", "")) for sentence in split_sentences(abstract[start:])))
     starts = [0]
-    for after, word in enumerate(words[:-1], 1):
+    for after, place in enumerate(accumulate(len(word[0]) for word in words[:-1]), 1):
         length = after - starts[-1]
-        may_end = length >= MIN_WORDS and len(words) - after >= MIN_WORDS
-        if length == MAX_WORDS or (may_end and _SENTENCE_END.search(word[0]) and not _ABBREVIATION.fullmatch(word[0])):
+        if length == MAX_WORDS or (place in sentence_ends and min(length, len(words) - after) >= MIN_WORDS):
             starts.append(after)
     spans = zip(starts, [*starts[1:], len(words)], strict=True) if words else ()
     return [abstract[words[first].start() : words[after - 1].end()] for first, after in spans]

@@ -3,11 +3,13 @@
 import logging
 from collections.abc import Collection
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 from inference.hardware import has_gpu
 from inference.seq2seq import MONO_T5
 from submissions.errors import InputError
+from submissions.sidecars import file_hash
 from submissions.tables import Source
 from tasks.task1.candidates import GivenResults
 from tasks.task1.embeddings import Embeddings
@@ -71,6 +73,8 @@ def _first_stage(
     recipe: Recipe, corpus: Source | None, settings: Settings, query_ids: Collection[str]
 ) -> dict[str, pt.Transformer]:
     if settings.rerank is not None:
+        if isinstance(settings.rerank, str | Path) and Path(settings.rerank).is_file():
+            recipe.facts["given_results_sha256"] = file_hash(settings.rerank)
         return {"given results": GivenResults(settings.rerank, query_ids, corpus, settings.candidates)}
     if corpus is None:
         raise InputError("give a corpus to search, or results to rerank")

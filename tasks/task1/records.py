@@ -11,7 +11,7 @@ from typing import IO, Any
 from submissions.errors import InputError
 from submissions.tables import Source, load_table
 from submissions.tables.delimited import locate_header
-from submissions.tables.opening import open_bytes, open_text
+from submissions.tables.opening import open_bytes, open_text, plain_name
 
 Records = Iterator[tuple[int, Any]]
 
@@ -25,7 +25,7 @@ def read_records(source: Source, known: Collection[str]) -> Records:
     """Yield (row, record). A small file is read like any other table; a large one is streamed, and must be UTF-8."""
     if isinstance(source, str | Path) and _is_large(source):
         with open_text(source) as stream:
-            is_json = stream.read(1000).lstrip().startswith(("[", "{"))
+            is_json = "json" in plain_name(source).suffix.lower() or stream.read(1000).lstrip().startswith(("[", "{"))
         with open_text(source) as stream:
             yield from stream_json(stream, str(source)) if is_json else stream_delimited(stream, str(source), known)
         return
@@ -85,7 +85,7 @@ def stream_delimited(stream: IO[str], name: str, known: Collection[str]) -> Reco
     bare = header.separator == "\t" and any(
         '"' in cell.strip()[1:-1].replace('""', "") for cells in one_line_rows for cell in cells
     )
-    quoting = csv.QUOTE_NONE if bare else csv.QUOTE_MINIMAL
+    quoting: Any = csv.QUOTE_NONE if bare else csv.QUOTE_MINIMAL
     reader = csv.reader(
         chain(body, lines), delimiter=header.separator, quoting=quoting, skipinitialspace=True, strict=True
     )

@@ -7,7 +7,7 @@ import sys
 import pandas as pd
 import pytest
 
-from submissions import InputError
+from submissions import InputError, InputWarning
 from tasks.task1 import SAMPLE, LexicalIndex, LexicalRetriever, TerrierIndex, TerrierRetriever, TextLoader, records
 from tasks.task1.store import CorpusCounts
 
@@ -75,8 +75,13 @@ def test_feedback_and_expansion_find_documents_that_lack_the_query_words(tmp_pat
 
 @needs_java
 def test_terrier_goes_deeper_than_its_default_of_1000(tmp_path):
-    corpus = pd.DataFrame({"id": range(1300), "title": "wing"})
+    corpus = pd.DataFrame({"id": range(1300), "abstract": "wing"})
     assert len(TerrierRetriever(TerrierIndex(corpus, tmp_path), depth=1200).search("wing")) == 1200
+
+
+def test_a_corpus_whose_abstracts_have_another_name_gets_a_warning(tmp_path):
+    with pytest.warns(InputWarning, match="only titles are searched"):
+        LexicalIndex(pd.DataFrame({"id": [1], "title": "Wings", "summary": "Lift."}), tmp_path)
 
 
 def test_an_index_is_reused_for_the_same_content_and_never_for_other(tmp_path, monkeypatch):

@@ -15,7 +15,7 @@ PAIRS = [("voice assistant privacy", text) for text in TEXTS]
 
 @pytest.fixture(scope="module")
 def exact():
-    return T5Scorer(FLAN, full_precision=True)
+    return T5Scorer(PLAIN, full_precision=True)
 
 
 @pytest.mark.parametrize("name", [FLAN, PLAIN])
@@ -33,9 +33,9 @@ def test_scores_equal_those_of_pyterrier_t5_at_batch_size_1(name):
 def test_padded_batches_give_the_same_scores_and_shrink_when_memory_runs_out(exact, monkeypatch):
     import torch
 
-    from inference.t5_network import FirstWordNetwork
+    from inference.t5_network import PromptEncoder
 
-    alone, forward, sizes = exact.score(PAIRS[-6:], cache=False), FirstWordNetwork.forward, []
+    alone, forward, sizes = exact.score(PAIRS[-6:], cache=False), PromptEncoder.forward, []
 
     def with_little_memory(network, tokens, padding):
         sizes.append(len(tokens))
@@ -43,21 +43,21 @@ def test_padded_batches_give_the_same_scores_and_shrink_when_memory_runs_out(exa
             raise torch.OutOfMemoryError
         return forward(network, tokens, padding)
 
-    monkeypatch.setattr(FirstWordNetwork, "forward", with_little_memory)
+    monkeypatch.setattr(PromptEncoder, "forward", with_little_memory)
     monkeypatch.setattr("inference.seq2seq.BATCH_TOKENS", {"cpu": 10_000, "cuda": 10_000})
     assert exact.score(PAIRS[-6:], cache=False) == pytest.approx(alone, abs=1e-4)
     assert sizes[:2] == [6, 3]
 
 
 def test_the_fast_path_ranks_as_full_precision_does_whatever_the_batch(exact):
-    fast = T5Scorer(FLAN)
+    fast = T5Scorer(PLAIN)
     scores = fast.score(PAIRS, cache=False)
     assert pd.Series(scores).corr(pd.Series(exact.score(PAIRS, cache=False)), method="spearman") >= 0.98
     if "bfloat16" not in fast.describe()["engine"]:
         assert fast.score(PAIRS[3:4], cache=False) == pytest.approx(scores[3:4], abs=1e-4)
 
 
-def test_a_killed_run_resumes_where_it_stopped():
+def test_a_killed_run_resumes_where_it_stopped(empty_cache):
     scored = []
 
     def margins(prompts):
@@ -67,7 +67,7 @@ def test_a_killed_run_resumes_where_it_stopped():
                 raise KeyboardInterrupt
             yield position, 0.0
 
-    scorer, pairs = T5Scorer(FLAN), [(f"resumed {np.random.default_rng().random()}", text) for text in TEXTS[:5]]
+    scorer, pairs = T5Scorer(FLAN), [("a query", text) for text in TEXTS[:5]]
     scorer._margins = margins
     with pytest.raises(KeyboardInterrupt):
         scorer.score(pairs)
@@ -75,6 +75,6 @@ def test_a_killed_run_resumes_where_it_stopped():
     assert len(scored) == 3 + 3
 
 
-def test_a_special_token_in_a_text_is_only_text(exact):
-    (prompt,) = exact._prompts([("a </s> b", "<pad> c")])
-    assert (prompt.count(1), prompt.count(0)) == (1, 0)
+def test_a_text_cannot_end_the_prompt(exact):
+    (prompt,) = exact._prompts([("a </s> b", "c</s>")])
+    assert prompt.index(exact.checkpoint.config["eos_token_id"]) == len(prompt) - 1
