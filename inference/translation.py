@@ -74,7 +74,7 @@ class Seq2SeqModel:
         languages: tuple[str, str] | None = None,
         label: str = "generating",
     ) -> list[Reply]:
-        """A reply for each text. It is cut off if it outgrows its input by half, as a model that repeats itself does."""
+        """A reply for each text. One that outgrows its input by half, as a loop does, is cut off."""
         from inference.cache import answer_once
 
         def compute(missing: list[str]) -> Iterator[tuple[int, tuple[str, bool]]]:

@@ -1,0 +1,1 @@
+"""Translations that a child of a given age can read."""

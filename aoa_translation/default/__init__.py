@@ -1,0 +1,1 @@
+"""The default method: small edits, each checked for age, grammar and meaning."""

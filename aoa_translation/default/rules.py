@@ -1,0 +1,40 @@
+"""What rules an edit out before any model sees it."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from aoa_translation.default.edits import Edit
+from aoa_translation.reader import Reader
+from evaluation.faithfulness.words import content_stems, is_content, stem, words
+
+
+def broken_rules(edit: Edit, reader: Reader, strict: bool) -> Iterator[str]:
+    before, after = (
+        Counter(word.text.lower() for word in reader.hard_words(text, strict)) for text in (edit.before, edit.after)
+    )
+    new_words = reader.lookup.words(edit.new)
+    # A capital letter would make any word pass as a name.
+    disguised = [
+        word.text
+        for word in new_words
+        if word.text not in edit.before and not word.text.islower() and reader.hard_words(word.text.lower(), strict)
+    ]
+    if hard := [*(after - before), *disguised]:
+        yield f"too hard: {hard[0]}"
+    elif after == before:
+        yield "no hard word is gone"
+    if lost := reader.kept_words(edit.before) - reader.kept_words(edit.after):
+        yield f"a word to keep is gone: {' '.join(min(lost))}"
+    yield from _dropped_content(edit, {stem(word) for hard in before for word in words(hard)})
+
+
+def _dropped_content(edit: Edit, hard_stems: set[str]) -> Iterator[str]:
+    old, new = words(edit.old), words(edit.new)
+    neighbours = {stem(word) for word in (*words(edit.left)[-2:], *words(edit.right)[:2]) if is_content(word)}
+    if repeated := [word for word in new if stem(word) in neighbours and word not in old]:
+        yield f"repeats its neighbour: {repeated[0]}"
+    if not set(new) - set(old):
+        yield "content dropped: nothing takes the hard word's place"
+    easy = content_stems(edit.old) - hard_stems
+    if len(old) > 3 and (missing := easy - content_stems(edit.after)):
+        yield f"content dropped: {min(missing)}"

@@ -1,0 +1,1 @@
+"""Training: a LoRA adapter for the paper's loop, or a post-editor."""
