@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import TypeVar
 
-from submissions.errors import InputError
+from submissions.errors import InputError, some_of, warn
 from submissions.sidecars import is_sidecar
 
 Run = TypeVar("Run")
@@ -21,10 +21,7 @@ def find_runs(sources: Iterable[Run], others: Iterable[object] = ()) -> list[Run
     runs: list[Run | Path] = []
     for source in sources:
         if isinstance(source, str | Path) and Path(source).is_dir():
-            found = [path for path in sorted(Path(source).iterdir()) if _is_run(path) and path.resolve() not in taken]
-            if not found:
-                raise InputError(f"{source}: the folder holds no run")
-            runs += found
+            runs += _runs_in(Path(source), taken)
         elif not (isinstance(source, str | Path) and is_sidecar(Path(source))):
             runs.append(source)
     if not runs:
@@ -32,7 +29,17 @@ def find_runs(sources: Iterable[Run], others: Iterable[object] = ()) -> list[Run
     return runs
 
 
+def _runs_in(folder: Path, taken: set[Path]) -> list[Path]:
+    found = [path for path in sorted(folder.iterdir()) if _is_run(path) and path.resolve() not in taken]
+    if not found:
+        raise InputError(f"{folder}: the folder holds no run")
+    packed = [path.name for path in found if path.suffix.lower() == ".zip"]
+    if 0 < len(packed) < len(found):  # `pack` puts a copy of a run beside it
+        warn(f"{folder}: skipped {some_of(packed)}; a ZIP that lies beside other runs is read only if you name it")
+        return [path for path in found if path.name not in packed]
+    return found
+
+
 def _is_run(path: Path) -> bool:
     hidden = path.name.startswith((".", "~$"))  # Excel's lock file starts with ~$
-    packed_copy = path.suffix.lower() == ".zip" and path.with_suffix(".json").exists()
-    return path.is_file() and not (hidden or packed_copy or is_sidecar(path) or path.suffix.lower() in _NEVER_RUNS)
+    return path.is_file() and not (hidden or is_sidecar(path) or path.suffix.lower() in _NEVER_RUNS)

@@ -97,5 +97,6 @@ def verdict(board: Leaderboard, group: Group) -> list[str]:
     for kind, names in outcomes.items():
         if names:
             listed = ", ".join(names) if len(names) <= 4 else f"{len(names)} runs"
-            sentences.append(f"{kind} {'from' if kind.startswith('Not') else 'than'} {baseline.run_id}: {listed}.")
+            against = "" if baseline is first else f" {'from' if kind.startswith('Not') else 'than'} {baseline.run_id}"
+            sentences.append(f"{kind}{against}: {listed}.")
     return sentences

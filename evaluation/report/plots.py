@@ -62,6 +62,18 @@ class TradeOff:
         ]
         self.y, self.x = (Axis(row.scores[column.name] for row in self.rows) for column in (up, across))
 
+    def markers(self) -> list[tuple[float, float, list[Row]]]:
+        """Runs that would hide each other share the marker of the best of them."""
+        markers: list[tuple[float, float, list[Row]]] = []
+        for row in self.rows:
+            x, y = self.x.place(row.scores[self.across.name]), self.y.place(row.scores[self.up.name])
+            near = (rows for left, top, rows in markers if abs(left - x) < 0.035 and abs(top - y) < 0.08)
+            if shared := next(near, None):
+                shared.append(row)
+            else:
+                markers.append((x, y, [row]))
+        return markers
+
 
 class Outcome(NamedTuple):
     row: Row

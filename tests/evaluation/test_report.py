@@ -61,7 +61,7 @@ def test_the_page_stands_alone_and_escapes_text(report):
     assert not re.search(r"https?:|<link|<img|<b>hop|@import|url\(", page)
     assert page.count("<script>") == 1
     assert re.search(r"<del>We recruited \w+ adolescents", page) and "not in the source (1)" in page
-    assert re.search("Significantly worse than .*: half, copy", page)
+    assert "Significantly worse: half, copy." in page
 
 
 @pytest.mark.skipif(not CHROMIUM, reason="Chromium is not installed")

@@ -4,7 +4,8 @@ import os
 import pandas as pd
 import pytest
 
-from submissions import InputError, fix, pack, validate
+from submissions import InputError, InputWarning, fix, pack, validate
+from submissions.folders import find_runs
 
 
 def found(result):
@@ -107,6 +108,15 @@ def test_fix_leaves_what_is_uncertain(save, run_rows):
     repair = fix(save("run.json", run_rows))
     assert json.loads(repair.path.read_text())[0] == run_rows[0] | {"snt_id": "G1_7_1"}
     assert found(repair.validation) == {("error", "schema", "simplified_snt", 1)}
+
+
+def test_an_upload_beside_its_run_is_no_second_run(save, tmp_path, run_rows):
+    run = save("a.json", run_rows)
+    uploads = pack(tmp_path)
+    with pytest.warns(InputWarning, match="skipped"):
+        assert pack(tmp_path) == uploads
+    run.unlink()
+    assert find_runs([tmp_path]) == uploads
 
 
 def test_packing_gives_the_same_bytes_whatever_the_file(save, tmp_path, run_rows):
