@@ -27,6 +27,8 @@ def exact_id(value: Any) -> str:
     value = single(value)
     if isinstance(value, str):
         value = value.strip()
+        if "\0" in value:
+            raise ValueError(f"{quoted(value)} holds a NUL character")
         if "." not in value:
             return value
         if whole := _FLOAT_ID.fullmatch(value):

@@ -38,9 +38,12 @@ class RankingMeasures(Mean):
     def statistics(self, grades: Grades, ranking: Ranking | None, ids: Sequence[str]) -> Array:
         values = np.full((len(ids), len(self.columns)), np.nan if ranking is None else 0.0)
         if ranking is not None:
-            qrels = {str(row): grades[item] for row, item in enumerate(ids)}
-            run = {str(row): ranking[item] for row, item in enumerate(ids) if item in ranking}
-            for result in ir_measures.pytrec_eval.iter_calc(list(self._places), qrels, run) if run else ():
+            # With nothing relevant every measure is 0, and trec_eval crashes if all the grades are negative.
+            scored = {
+                str(row): item for row, item in enumerate(ids) if item in ranking and max(grades[item].values()) > 0
+            }
+            qrels, run = ({row: table[item] for row, item in scored.items()} for table in (grades, ranking))
+            for result in ir_measures.pytrec_eval.iter_calc(list(self._places), qrels, run) if scored else ():
                 values[int(result.query_id), self._places[result.measure]] = result.value
         return self.from_values(values)
 

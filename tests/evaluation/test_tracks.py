@@ -83,6 +83,12 @@ def test_ties_and_repeats_in_a_trec_run(tmp_path):
     assert "comb_mrr" not in board
 
 
+def test_negative_grades_are_not_relevant():
+    gold = frame("query_id doc_id grade", ("a", 1, -2), ("b", 1, -2), ("b", 2, 1))
+    run = frame("query_id doc_id rel_score", ("a", 1, 0.9), ("b", 1, 0.9), ("b", 2, 0.5))
+    assert list(score_items(run, gold).mrr) == [0, 0.5]
+
+
 def test_terms(reported):
     source = frame("snt_id source_snt", ("a", "Heart failure and statins."), ("b", "An MRI."), ("c", "Plain words."))
     gold = frame(

@@ -216,7 +216,14 @@ def test_cells(function, cell, value):
 
 @pytest.mark.parametrize(
     ("function", "cell"),
-    [(exact_id, 1e18), (exact_id, True), (to_number, "1,234"), (to_number, "nan"), (to_number, 10**400)],
+    [
+        (exact_id, 1e18),
+        (exact_id, True),
+        (exact_id, "a\0"),
+        (to_number, "1,234"),
+        (to_number, "nan"),
+        (to_number, 10**400),
+    ],
 )
 def test_doubtful_cells_are_refused(function, cell):
     with pytest.raises(ValueError):
