@@ -61,7 +61,7 @@ class Rerank(pt.Transformer):
 class NeighbourSmoothing(pt.Transformer):
     """Gives `share` of each result's score to the scores of the results most like it: relevant documents cluster."""
 
-    def __init__(self, embeddings: Embeddings, share: float = 0.5, neighbours: int = 8) -> None:
+    def __init__(self, embeddings: Embeddings, share: float = 0.6, neighbours: int = 8) -> None:
         self.embeddings, self.share, self.neighbours = embeddings, share, neighbours
 
     def transform(self, results: pd.DataFrame) -> pd.DataFrame:
@@ -70,14 +70,14 @@ class NeighbourSmoothing(pt.Transformer):
         vectors = self.embeddings.of(texts)
         terms = {text: Counter(terms_of(text)) for text in vectors}
         for rows in results.groupby("qid").indices.values():
-            # In a short list, every other result would count as a neighbour.
+            # A short list has fewer true neighbours, and no single one may outweigh a result's own score.
             if count := min(self.neighbours, len(rows) // 10):
                 dense = np.stack([vectors[texts[row]] for row in rows])
                 likeness = standardised(dense @ dense.T) + standardised(_cosines([terms[texts[row]] for row in rows]))
                 np.fill_diagonal(likeness, -np.inf)
                 nearest = np.argsort(-likeness, axis=1, kind="stable")[:, :count]
                 around = np.average(scores[rows][nearest], axis=1, weights=1 / np.arange(1, count + 1))
-                scores[rows] += self.share * (around - scores[rows])
+                scores[rows] += self.share * count / self.neighbours * (around - scores[rows])
         return ranked(results.assign(score=scores))
 
 

@@ -29,20 +29,20 @@ _SCHEMA = (
 
 
 @contextmanager
-def _failures_in(folder: Path) -> Iterator[None]:
+def _failing_as(message: str) -> Iterator[None]:
     try:
         yield
     except ValueError as error:
         if type(error) is not ValueError:  # tantivy has no error of its own, even for a full disk
             raise
-        raise OSError(f"cannot use the index in {folder}: {error}") from error
+        raise OSError(f"{message} ({error})") from error
 
 
 class LexicalIndex(CorpusIndex):
     engine = "tantivy"
 
     def _index(self, texts: Iterator[tuple[int, str]], folder: Path) -> None:
-        with _failures_in(folder):
+        with _failing_as(f"cannot write the index to {folder}: is the disk full?"):
             index = tantivy.Index(_SCHEMA, str(folder))
             index.config_reader("manual")  # no thread that watches a folder which is about to move
             index.register_tokenizer("terms", ANALYZER)
@@ -59,7 +59,7 @@ class LexicalIndex(CorpusIndex):
 
     @cached_property
     def _searcher(self) -> tantivy.Searcher:
-        with _failures_in(self.folder):
+        with _failing_as(f"cannot open the index in {self.folder}"):
             return tantivy.Index.open(str(self.folder / self.engine)).searcher()
 
     def document_frequency(self, term: str) -> int:

@@ -25,7 +25,6 @@ from tasks.task1.terrier import TerrierIndex, TerrierRetriever, start_java
 from tasks.task1.texts import TextLoader
 
 log = logging.getLogger(__name__)
-RERANKER_WEIGHT = 0.5
 
 
 @dataclass
@@ -102,7 +101,7 @@ def _default(recipe: Recipe, settings: Settings) -> tuple[dict[str, pt.Transform
     stages = {"embeddings": Fuse(EmbeddingScorer(documents))}
     if settings.reranked:
         reranker = _reranker(recipe, settings, MONO_T5 if has_gpu() and engine != "openvino" else CROSS_ENCODER)
-        stages["reranker"] = Fuse(reranker, RERANKER_WEIGHT, settings.reranked)
+        stages["reranker"] = Fuse(reranker, depth=settings.reranked)
     return stages | {"neighbours": NeighbourSmoothing(documents)}, PassagePicker(passages)
 
 

@@ -34,7 +34,14 @@ def test_smoothing_lifts_a_result_that_is_like_the_best_ones():
     results = pd.DataFrame({"qid": "1", "docno": list(map(str, range(20))), "text": texts})
     smoothed = NeighbourSmoothing(EMBEDDINGS)(results.assign(score=[10.0] * 4 + [1.0] * 15 + [0.0]))
     assert smoothed["docno"][4] == "19"
-    assert smoothed["score"].tolist() == pytest.approx([10] * 4 + [5] + [1] * 15)
+    assert smoothed["score"].tolist() == pytest.approx([10] * 4 + [1.5] + [1] * 15)
+
+
+@pytest.mark.parametrize("count", [2, 10, 20, 50, 150])
+def test_smoothing_keeps_a_lone_best_result_first(count):
+    results = pd.DataFrame({"qid": "1", "docno": list(map(str, range(count))), "text": "wing", "score": 0.0})
+    results.loc[0, "score"] = 5.0
+    assert NeighbourSmoothing(EMBEDDINGS)(results)["docno"][0] == "0"
 
 
 def test_an_expansion_moves_the_query_and_an_empty_one_does_not():

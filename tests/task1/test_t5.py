@@ -75,6 +75,12 @@ def test_a_killed_run_resumes_where_it_stopped(empty_cache):
     assert len(scored) == 3 + 3
 
 
+def test_a_tokenizer_that_comes_only_as_a_sentencepiece_file_gives_the_same_prompt(exact, tmp_path):
+    for name in ("config.json", "model.safetensors", "spiece.model"):
+        (tmp_path / name).symlink_to(exact.checkpoint.folder / name)
+    assert T5Scorer(str(tmp_path))._prompts(PAIRS) == exact._prompts(PAIRS)
+
+
 def test_a_text_cannot_end_the_prompt(exact):
     (prompt,) = exact._prompts([("a </s> b", "c</s>")])
     assert prompt.index(exact.checkpoint.config["eos_token_id"]) == len(prompt) - 1
