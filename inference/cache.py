@@ -11,7 +11,7 @@ from tqdm import tqdm
 from inference.errors import ModelError, needs_extra
 from inference.storage import cache_folder, fingerprint
 
-with needs_extra("endpoint"):
+with needs_extra("models"):
     import diskcache
 
 FORMAT_VERSION = 1

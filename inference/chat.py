@@ -15,8 +15,8 @@ _TURN_MARKS = ("<|end|>", "<|user|>", "<|assistant|>", "<|endoftext|>", "<|im_en
 # Models that the papers name, but that were published without a chat template.
 _TEMPLATES = {
     "rinna/bilingual-gpt-neox-4b-instruction-sft": (
-        "{% for turn in messages %}{{ 'システム' if turn.role == 'assistant' else 'ユーザー' }}: {{ turn.content + '\n' }}"
-        "{% endfor %}システム: "
+        "{% for turn in messages %}{{ 'システム' if turn.role == 'assistant' else 'ユーザー' }}: "
+        "{{ turn.content + '\n' }}{% endfor %}システム: "
     )
 }
 

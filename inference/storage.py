@@ -11,7 +11,7 @@ from inference.errors import needs_extra
 
 
 def cache_folder() -> Path:
-    with needs_extra("endpoint"):
+    with needs_extra("models"):
         from platformdirs import user_cache_path
 
     return Path(os.environ.get("SIMPLETEXT_CACHE") or user_cache_path("simpletext"))

@@ -1,7 +1,7 @@
 """The faithfulness check: rules first, then an NLI model on the sentences that the rules pass."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -12,7 +12,7 @@ from rapidfuzz import fuzz
 from evaluation.faithfulness.grounds import ground, is_copied, is_short
 from evaluation.faithfulness.judgement import Fault, Judgement, SentenceJudgement
 from evaluation.faithfulness.rules import has_words, problems_by_sentence
-from evaluation.faithfulness.sentences import refers_back, split_sentences
+from evaluation.faithfulness.sentences import split_sentences
 from evaluation.faithfulness.statistics import without_statistics
 from evaluation.faithfulness.words import share_found
 from inference.encoders import PairClassifier
@@ -42,6 +42,7 @@ def output_features(source: str, evidence: Sequence[Evidence]) -> dict[str, floa
         "words kept": min(1, share_found(claim, output) / expected),
         "length": min(1, len(output) / max(1, len(claim)) / expected),
         "likeness": fuzz.ratio(claim.lower(), output.lower()) / 100,
+        "broke a rule": any(sentence.problems for sentence in evidence),
         "split": len(evidence) > len(split_sentences(claim)),
     }
 
@@ -58,13 +59,21 @@ class FaithfulnessCheck:
     def describe(self) -> dict[str, Any]:
         return {"check": self._classifier.describe()}
 
-    def judge(self, pairs: Sequence[tuple[str, str]], prompt: str = "") -> list[Judgement]:
-        """Judge each (source, output). Give the `prompt`, with its examples, to have their words recognised."""
+    def judge(self, pairs: Sequence[tuple[str, str]], prompt: str = "", most_risk: float = 0.5) -> list[Judgement]:
+        """Judge each (source, output). Give the `prompt`, with its examples, to have their words recognised.
+
+        A sentence is unsupported above `most_risk`. A system that can try again does well to set it lower.
+        """
         cases = [(source, split_sentences(output) or [""]) for source, output in pairs]
-        return [
-            self._judgement(source, evidence)
-            for (source, _), evidence in zip(cases, self.evidence(cases, prompt), strict=True)
-        ]
+        found = zip(cases, self.evidence(cases, prompt), strict=True)
+        judgements = [self._judgement(source, evidence, most_risk) for (source, _), evidence in found]
+        # A much shorter output has lost nothing if the source follows from it.
+        short = [at for at, judgement in enumerate(judgements) if Fault.MAIN_POINT in judgement.problems]
+        backwards = [(pairs[at][1], without_statistics(pairs[at][0])) for at in short]
+        for at, support in zip(short, self._support(backwards), strict=True):
+            if support > 0 and is_short(pairs[at][0]):
+                judgements[at] = replace(judgements[at], problems=())
+        return judgements
 
     def judge_sentences(self, cases: Sequence[tuple[str, Sequence[str]]]) -> list[list[SentenceJudgement]]:
         """Judge outputs that are already in sentences."""
@@ -78,10 +87,7 @@ class FaithfulnessCheck:
                 text = sentences[place]
                 evidence.append(Evidence(text, problems, -_CERTAIN if problems else _CERTAIN))
                 if not problems and has_words(text) and not is_copied(source, text):
-                    # "They" means nothing alone. The sentence before goes with it, unless that one is known to fail.
-                    joins = place and refers_back(text) and not evidence[-2].problems
-                    claim = f"{sentences[place - 1]} {text}" if joins else text
-                    questions.append((evidence[-1], (ground(source, claim), claim)))
+                    questions.append((evidence[-1], (ground(source, text), text)))
             found.append(evidence)
         for (sentence, _), support in zip(questions, self._support([pair for _, pair in questions]), strict=True):
             sentence.support = support
@@ -95,13 +101,14 @@ class FaithfulnessCheck:
         logits, column = self._classifier.logits(pairs, cache=self._cache, label="checking"), labels.index("entailment")
         return (logits[:, column] - np.logaddexp.reduce(np.delete(logits, column, 1), 1)).tolist()
 
-    def _sentence(self, evidence: Evidence) -> SentenceJudgement:
+    def _sentence(self, evidence: Evidence, most_risk: float = 0.5) -> SentenceJudgement:
         risk = self._heads["unsupported"].probability({"least support": evidence.support})
-        problems = evidence.problems or ([Fault.UNSUPPORTED.at(evidence.text)] if risk > 0.5 else [])
+        problems = evidence.problems or ([Fault.UNSUPPORTED.at(evidence.text)] if risk > most_risk else [])
         return SentenceJudgement(evidence.text, tuple(dict.fromkeys(problems)), risk)
 
-    def _judgement(self, source: str, evidence: list[Evidence]) -> Judgement:
-        sentences, features = tuple(map(self._sentence, evidence)), output_features(source, evidence)
+    def _judgement(self, source: str, evidence: list[Evidence], most_risk: float) -> Judgement:
+        sentences = tuple(self._sentence(sentence, most_risk) for sentence in evidence)
+        features = output_features(source, evidence)
         problems = [problem for sentence in sentences for problem in sentence.problems]
         if not problems and self._heads["lost"].value(features) > 0:
             problems.append(str(Fault.MAIN_POINT))

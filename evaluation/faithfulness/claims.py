@@ -12,7 +12,7 @@ _NEGATOR = regex.compile(r"not?|non|never|none|neither|nor|without|nothing|nobod
 _SOFT_NEGATIVE = regex.compile(
     r"lack\w*|fail\w*|absen\w+|miss\w+|few|little|low|poor\w*|weak|limited|scarce|sparse|similar\w*|same|equal\w*|free"
     r"|only|rare\w*|hardly|except|instead|rather|refus\w+|prevent\w*|avoid\w*|stop\w*|\w{3,}less"
-    r"|un(?!der|til|i[toqfv])\w{4,}|in(?:sufficient|adequate|con[cs][li]|effective|signif|complete|accura|abil|activ)\w*"
+    r"|un(?!der|til|i[toqfv])\w{4,}|in(?:sufficient|freq|adequate|con[cs][li]|effective|signif|complete|accura|abil|activ)\w*"
     r"|im(?:possib|precis)\w+|dis(?:agree|like)\w*"
 )
 _OPPOSITES = [
@@ -35,8 +35,9 @@ _OPPOSITES = [
     ]
 ]
 _HEDGE = regex.compile(
-    r"\b(?:may|might|could(?! not|n't| be (?:found|included|pooled))|(?i:possibly|probably|perhaps|potentially|uncertain"
-    r"|unclear|suggest(?:s|ed|ing)?(?= that| a\b)|(?:appear|seem)(?:s|ed)?(?= to| that)|(?<!(?:more|less|as) )likely))\b"
+    r"\b(?:may|might|could(?! not|n't| be (?:found|included|pooled))|(?i:possibly|probably|perhaps|potentially"
+    r"|uncertain|unclear|suggest(?:s|ed|ing)?(?= that| a\b)"
+    r"|(?:appear|seem)(?:s|ed)?(?= to| that)|(?<!(?:more|less|as) )likely))\b"
 )
 _DOUBT = regex.compile(
     r"(?i)\b(?:may|maybe|might|could|possib\w+|probabl\w+|perhaps|potential\w*|un(?:certain\w*|clear|sure|known)"

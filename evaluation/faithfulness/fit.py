@@ -16,7 +16,7 @@ from submissions import read_table
 from submissions.atomic import atomic_write
 from submissions.command import Command
 
-_FALSE_ALARMS = 0.05  # the share of outputs that people found right, and that each threshold rejects all the same
+_FALSE_ALARMS = 0.03  # the share of outputs that people found right, and that each threshold rejects all the same
 _MAJOR = (2, -1)
 Fit = Callable[[Sequence[Features], Sequence[float]], Linear]
 
@@ -66,16 +66,17 @@ def _with_features(file: Path, check: FaithfulnessCheck) -> list[dict[str, Any]]
 @click.argument("meaning", type=click.Path(path_type=Path))
 @click.option("--output", type=click.Path(path_type=Path), default=WEIGHTS, help="[default: the package's own file]")
 def main(factuality: Path, meaning: Path, output: Path) -> None:
-    """Fit on Devaraj et al.'s FACTUALITY labels and Simplicity-DA's MEANING ratings, and print cross-validated scores."""
+    """Fit on Devaraj et al.'s FACTUALITY labels and Simplicity-DA's MEANING ratings, and cross-validate."""
     from sklearn.metrics import roc_auc_score
 
     check = FaithfulnessCheck()
     labelled, rated = _with_features(factuality, check), _with_features(meaning, check)
     errors = [(row, (row.get("insertion"), row.get("substitution"))) for row in labelled]
     clear = [(row, grades != (0, 0)) for row, grades in errors if grades == (0, 0) or set(grades) & set(_MAJOR)]
+    past_the_rules = [(row, wrong) for row, wrong in clear if not row["features"]["broke a rule"]]
     deletions = [(row, row["deletion"] == 2) for row in labelled if row.get("deletion") in (0, 1, 2)]
     tasks = {
-        "unsupported": (_only(["least support"], _thresholded), clear),
+        "unsupported": (_only(["least support"], _thresholded), past_the_rules),
         "risk": (_only(["least support", "words kept", "likeness"], _logistic), clear),
         "lost": (_only(["words kept", "length"], _thresholded), deletions),
         "meaning": (_ridge, [(row, row["meaning"] / 100) for row in rated]),

@@ -24,7 +24,8 @@ _PATTERNS = {
         rf"(?i)^\W*(?:sure|certainly|of course|okay|hello|hi)[,!.]|^\W*(?:note|answer|explanation|simplified)\s?:"
         rf"|\bhere(?:['’]s| is| are) (?:an?|the|your|my|some)\b[^.]{{0,40}}(?:{_TEXT}|:)"
         rf"|\b(?:simplified|simpler|rewritten|original|revised|given) {_TEXT}\b|\bthe {_TEXT} (?:says|is already|means)"
-        r"|\blet me know\b|\bhope (?:this|that) helps\b|\bfeel free to\b|\bI (?:have )?(?:replaced|simplified|rewrote)\b"
+        r"|\blet me know\b|\bhope (?:this|that) helps\b|\bfeel free to\b"
+        r"|\bI (?:have )?(?:replaced|simplified|rewrote)\b"
     ),
 }
 _LEAKED_PHRASE = 5

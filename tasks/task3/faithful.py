@@ -1,4 +1,4 @@
-"""The default recipe: a rewrite stands only if it is faithful to the original source and better than what it replaces."""
+"""The default recipe: a rewrite stands only if it is faithful to the original source and does better."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -24,6 +24,7 @@ from tasks.task3.settings import AUTO, Settings
 OUTRANKED = "outranked"  # by a candidate that passed the check, so it was not checked itself
 NO_BETTER = "no better than the text before"
 _RETRY_TEMPERATURE = 0.7
+_MOST_RISK = 0.2  # stricter than when judging a run: a rejected rewrite costs little, and a false one a lot
 _LONGEST_CONTEXT = 300  # characters
 
 
@@ -107,7 +108,8 @@ class FaithfulRecipe:
         while queues := [queue for queue in queues if queue]:
             best = [queue.pop(0) for queue in queues]
             pairs = [(answers[position].chain.passage.source, verdicts[position].text) for position in best]
-            for queue, position, judgement in zip(queues, best, self._check.judge(pairs), strict=True):
+            judgements = self._check.judge(pairs, most_risk=_MOST_RISK)
+            for queue, position, judgement in zip(queues, best, judgements, strict=True):
                 verdicts[position] = replace(verdicts[position], problems=judgement.problems)
                 while queue and not judgement.problems:
                     passed_over = queue.pop()

@@ -1,4 +1,5 @@
 import sys
+from itertools import pairwise
 
 import numpy as np
 import pytest
@@ -52,7 +53,8 @@ def test_samples_follow_their_seeds(model):
 
 
 def test_a_prompt_past_the_context_is_refused_not_cut(model):
-    assert not model.fits(request := ask("word " * 9000))
+    request = ask("word " * 9000)
+    assert not model.fits(request)
     with pytest.raises(ModelError, match="8192 tokens"):
         model.generate([request])
 
@@ -80,7 +82,7 @@ def tiny_phi3(tmp_path_factory):
     network = Phi3ForCausalLM(config)
     script = tokenizer.encode("<|assistant|>plain words<|end|> more more")
     with torch.no_grad():
-        for place, (token, following) in enumerate(zip(script, script[1:], strict=False)):
+        for place, (token, following) in enumerate(pairwise(script)):
             network.model.embed_tokens.weight[token, place] = 50
             network.lm_head.weight[following, place] = 5
     network.save_pretrained(folder)

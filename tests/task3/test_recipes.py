@@ -8,10 +8,8 @@ from tasks.task3 import simplify, simplify_texts, study
 from tasks.task3.plain_words import with_plain_words
 from tasks.task3.planning import plan
 
-HARD = "The new coating, which was synthesised at low temperature, may considerably diminish corrosion of submerged pipelines."
-SPLIT = (
-    "The new coating was synthesised at low temperature. It may considerably diminish corrosion of submerged pipelines."
-)
+HARD = "The new coating, which was synthesised at low temperature, may diminish corrosion of submerged pipelines."
+SPLIT = "The new coating was synthesised at low temperature. It may diminish corrosion of submerged pipelines."
 EASY = "The new coating was made at low temperature. It may cut rust on pipes under water."
 
 
