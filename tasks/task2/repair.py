@@ -155,13 +155,14 @@ def _entries(node: Node, rating: int | None = None) -> Iterator[tuple[str, int |
 
 
 def _object_entries(pairs: tuple[tuple[str, Node], ...], rating: int | None) -> Iterator[tuple[str, int | None]]:
+    is_record = _is_record(pairs)
     for place, (key, value) in enumerate(pairs):
         name = key.casefold()
         if name in _TERM_FIELDS and isinstance(value, str) and not _rating(value):
             # A record, such as {"term": "ion", "complexity": 2}. Beside "term", a "text" is the sentence.
-            if name == "term" or (_field(pairs, ("term",)) is None and _field(pairs, _RATING_FIELDS) is not None):
+            if name == "term" or (is_record and _field(pairs, ("term",)) is None):
                 yield value, _rating(_field(pairs[place:] + pairs[:place], _RATING_FIELDS)) or rating
-        elif _is_record(pairs):
+        elif is_record:
             continue
         elif _rating(value):
             yield key, _rating(value)

@@ -30,13 +30,19 @@ CASES = {
     "wrapper": ('{"terms": {"ion": 1, "gel": 2}}', {"ion": 1, "gel": 2}),
     "nested": ('{"ion": {"complexity": "2", "why": "short"}, "fluids": {"gel": "3"}}', {"ion": 2, "gel": 3}),
     "headings": ('{"easy": ["ion"], "3": ["gel", "sol"]}', {"ion": 1, "gel": 3, "sol": 3}),
-    "keys without values": ('{"ion", "spin glass", "gel": "2", "sol": }', dict.fromkeys(["ion", "spin glass", "sol"]) | {"gel": 2}),
+    "keys without values": (
+        '{"ion", "spin glass", "gel": "2", "sol": }',
+        dict.fromkeys(["ion", "spin glass", "sol"]) | {"gel": 2},
+    ),
     "a value that is no rating": ('{"P": < 0.001, "gel": "2"}', {"P": None, "gel": 2}),
     "inch mark": ('{"3.5" floppy disk": "2", "gel": "1"}', {'3.5" floppy disk': 2, "gel": 1}),
     "inch mark in a list": ('["a 5" disk", "gel"]', {'a 5" disk': None, "gel": None}),
     "latex": (r'{"\beta cell": "2", "\nu_\tau": 3, "\\alpha": 1}', {r"\beta cell": 2, r"\nu_\tau": 3, r"\alpha": 1}),
     "escapes": (r'{"\u03b2 cell": 2, "kJ\/mol": 1, "\upsilon": 3}', {"β cell": 2, "kJ/mol": 1, r"\upsilon": 3}),
-    "punctuation": ('{"[Ca2+]i": 3, "1,2-diol": 2, "PCO:PO ratio": 1}', {"[Ca2+]i": 3, "1,2-diol": 2, "PCO:PO ratio": 1}),
+    "punctuation": (
+        '{"[Ca2+]i": 3, "1,2-diol": 2, "PCO:PO ratio": 1}',
+        {"[Ca2+]i": 3, "1,2-diol": 2, "PCO:PO ratio": 1},
+    ),
     "fence": ('```json\n{"ion": "1"}\n```', {"ion": 1}),
     "comment": ('{"ion": "1", // short, "common"\n "gel": 2}', {"ion": 1, "gel": 2}),
     "single quotes": ("{'ion': '1', 'Ohm's law': '3'}", {"ion": 1, "Ohm's law": 3}),
@@ -53,7 +59,7 @@ CASES = {
     "nothing": ("", None),
     "only a cut-off word": ('{"hypertro', None),
     "deep": ("[" * 100_000, None),
-}  # fmt: skip
+}
 
 
 @pytest.mark.parametrize(("reply", "expected"), CASES.values(), ids=CASES)
@@ -74,7 +80,9 @@ def test_valid_json_is_read_as_it_is(ratings, indent, ensure_ascii):
 
 
 @quick
-@given(objects, st.sampled_from([dict, list, lambda found: [{"term": t, "level": r} for t, r in found.items()]]), st.data())
+@given(
+    objects, st.sampled_from([dict, list, lambda found: [{"term": t, "level": r} for t, r in found.items()]]), st.data()
+)
 def test_a_cut_off_reply_gives_only_whole_terms(ratings, shape, data):
     reply = json.dumps(shape(ratings))
     found = read_terms(reply[: data.draw(st.integers(0, len(reply)))]) or {}
