@@ -38,6 +38,13 @@ _personal_options = stack(
 )
 _method_options = stack(
     click.option("--rounds", type=click.IntRange(1, MAX_ROUNDS), default=MAX_ROUNDS, show_default=True),
+    click.option(
+        "--least-fit",
+        type=click.FloatRange(0, 1),
+        default=Settings.least_fit,
+        show_default=True,
+        help="Higher makes fewer wrong edits, and leaves more hard words.",
+    ),
     click.option("--lookup", type=click.Choice(LOOKUPS), help="[default: strict for the default method, else paper]"),
     click.option("--translator", help="A translation model's name or folder. [default: the language model]"),
     click.option("--source-language", metavar="CODE", help="Such as de. T5 and many-to-many models need it."),

@@ -143,9 +143,9 @@ class Simplifier:
         return outcomes
 
     def _run(self, items: list[Item]) -> list[Outcome]:
-        method, rounds = self.settings.method, self.settings.rounds
+        method = self.settings.method
         if method == "default":
-            return self._default.simplify([item.translation for item in items], rounds)
+            return self._default.simplify([item.translation for item in items])
         if method in VARIANTS:
             return run_loop(items, self.reader, self._model, self._prompts, self.settings)
         return [Outcome(text, [Step(method, text)]) for text in self._baseline(items)]
@@ -155,8 +155,8 @@ class Simplifier:
         from aoa_translation.default.judge import EditJudge
         from aoa_translation.default.method import DefaultMethod
 
-        self._judge = self._judge or EditJudge(self.reader, cache=self.settings.cache)
-        return DefaultMethod(self.reader, self._model, self._judge, self._prompts, self.settings.strict)
+        self._judge = self._judge or EditJudge(self.reader, strict=self.settings.strict, cache=self.settings.cache)
+        return DefaultMethod(self.reader, self._model, self._judge, self._prompts, self.settings)
 
     def _baseline(self, items: list[Item]) -> list[str]:
         settings, method = self.settings, self.settings.method

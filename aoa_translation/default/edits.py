@@ -6,6 +6,7 @@ import regex
 from rapidfuzz.distance import Postfix, Prefix
 
 _ARTICLE = regex.compile(r"(?r)\b(an?|the|its|his|her|their|The|(?<!\w )An?)\s+$")  # not vitamin A
+_OPENS_A_NOUN = regex.compile(r"(?r)(?:^|\b(?:[Ii]n|of|for|to|on|with|by|and|from|about) )$")
 _VOWEL_SOUND = regex.compile(r"(?!uni[^mn]|us[eu]|eu|on[ce]e?\b)[aeiou]|hour|hono|honest|heir", regex.IGNORECASE)
 
 
@@ -22,6 +23,26 @@ class Edit(NamedTuple):
     @property
     def after(self) -> str:
         return self.left + self.new + self.right
+
+    def narrowed(self, words: int) -> "Edit":
+        """The same edit with only so many words on each side."""
+        left, right = self.left.split(" ")[-words - 1 :], self.right.split(" ")[: words + 1]
+        return self._replace(left=" ".join(left), right=" ".join(right))
+
+
+class Candidate(NamedTuple):
+    edit: Edit
+    rank: int = 0
+    """Its place in the list that offered it."""
+    from_table: bool = False
+
+
+def fittings(text: str, start: int, end: int, phrase: str) -> list[Edit]:
+    """`substitute`, and also with an article where the phrase may need one: "in geology", "in the study of rocks"."""
+    bare_noun = _OPENS_A_NOUN.search(text, endpos=start) and regex.match(
+        r"(?!an? |the )[\w-]+(?: \w+)? (?:of|for) \w", phrase
+    )
+    return [substitute(text, start, end, each) for each in ([phrase, f"the {phrase}"] if bare_noun else [phrase])]
 
 
 def substitute(text: str, start: int, end: int, phrase: str) -> Edit:

@@ -3,9 +3,21 @@
 from collections import Counter
 from collections.abc import Iterator
 
+import regex
+
 from aoa_translation.default.edits import Edit
 from aoa_translation.reader import Reader
+from evaluation.aoa.lookup import Word
 from evaluation.faithfulness.words import content_stems, is_content, stem, words
+
+
+def is_fixed(text: str, word: Word, reader: Reader) -> bool:
+    """A rare word that no dictionary has, after a name, is Latin or foreign: Acacia pubescens."""
+    unknown = not word.listed_age and reader.lookup.lemma(word.text) not in reader.lookup.dictionary
+    follows_name = regex.search(r"(?r)\b(\p{Lu}\p{Ll}*)\.? $", text, endpos=word.start)
+    return bool(
+        unknown and follows_name and not reader.lookup.hardest_age(follows_name[1].lower()) and word.text.isalpha()
+    )
 
 
 def broken_rules(edit: Edit, reader: Reader, strict: bool) -> Iterator[str]:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import regex
 
-from aoa_translation.default.edits import Edit, substitute
+from aoa_translation.default.edits import Candidate, fittings
 from aoa_translation.default.inflection import conjugate, plural
 from evaluation.aoa.english import american_spellings, regular_stems, without_clitic
 from evaluation.aoa.lexicon import fold
@@ -19,33 +19,42 @@ _TABLE = Path(__file__).with_name("plain_words.tsv")
 class Thesaurus:
     def __init__(self, lookup: Lookup) -> None:
         self._lookup = lookup
-        self._entries: dict[str, list[tuple[str, str]]] = defaultdict(list)
+        self._entries: dict[str, list[tuple[str, int, str]]] = defaultdict(list)
         with _TABLE.open(encoding="utf-8", newline="") as stream:
             for row in csv.DictReader(stream, delimiter="\t"):
-                self._entries[row["word"]] += [(row["kind"], phrase) for phrase in row["plain"].split(", ")]
+                self._entries[row["word"]] += [(row["kind"], *each) for each in enumerate(row["plain"].split(", "))]
         idioms = sorted((word for word in self._entries if " " in word), key=len, reverse=True)
         self._idiom = regex.compile(rf"\b(?:{'|'.join(idioms)})\b", regex.IGNORECASE)
 
-    def edits(self, text: str, word: Word) -> Iterator[Edit]:
-        for idiom in self._idiom.finditer(text):
-            if idiom.start() <= word.start < idiom.end():
-                yield from (substitute(text, idiom.start(), idiom.end(), phrase) for phrase in self.phrases(idiom[0]))
-                return
-        for part in regex.finditer(r"[^-]+", word.text) if "-" in word.text else ():
-            start, end = word.start + part.start(), word.start + part.end()
-            yield from (substitute(text, start, end, phrase) for phrase in self.phrases(part[0]) if " " not in phrase)
-        yield from (substitute(text, word.start, word.end, phrase) for phrase in self.phrases(word.text))
+    def candidates(self, text: str, word: Word) -> Iterator[Candidate]:
+        for start, end, phrases in self._places(text, word):
+            for phrase, rank in phrases.items():
+                yield from (Candidate(edit, rank, from_table=True) for edit in fittings(text, start, end, phrase))
 
-    def phrases(self, word: str) -> list[str]:
-        found = []
+    def _places(self, text: str, word: Word) -> Iterator[tuple[int, int, dict[str, int]]]:
+        """A set phrase that has the word, the word with its preposition, its parts, and the word."""
+        for idiom in self._idiom.finditer(text, max(0, word.start - 30), word.end + 30):
+            if idiom.start() <= word.start < idiom.end() and (phrases := self.phrases(idiom[0])):
+                yield idiom.start(), idiom.end(), phrases
+        if following := regex.match(r" \p{Ll}+\b", text, pos=word.end):
+            yield word.start, following.end(), self.phrases(word.text, following[0])
+        for part in regex.finditer(r"[^-]+", word.text) if "-" in word.text else ():
+            single = {phrase: rank for phrase, rank in self.phrases(part[0]).items() if " " not in phrase}
+            yield word.start + part.start(), word.start + part.end(), single
+        yield word.start, word.end, self.phrases(word.text)
+
+    def phrases(self, word: str, following: str = "") -> dict[str, int]:
+        """Each with its place in the table's entry."""
+        found: dict[str, int] = {}
         bare = without_clitic(fold(word))
         for form in dict.fromkeys([bare, *american_spellings(bare)]):
-            found += [phrase for _, phrase in self._entries.get(form, ())]
             ending = "ing" if form.endswith("ing") else "s" if form.endswith("s") else "ed"
-            for lemma in dict.fromkeys([self._lookup.lemma(form), *regular_stems(form)]):
-                for kind, phrase in self._entries.get(lemma, ()) if lemma != form else ():
-                    if kind == "verb":
-                        found += conjugate(phrase, ending)
+            for lemma in dict.fromkeys([form, self._lookup.lemma(form), *regular_stems(form)]):
+                for kind, rank, phrase in self._entries.get(lemma + following, ()):
+                    if lemma == form:
+                        found.setdefault(phrase, rank)
+                    elif kind == "verb":
+                        found = dict.fromkeys(conjugate(phrase, ending), rank) | found
                     elif kind == "noun" and not form.endswith(("ed", "ing")):
-                        found.append(plural(phrase))
-        return list(dict.fromkeys(found))
+                        found.setdefault(plural(phrase), rank)
+        return found

@@ -20,11 +20,14 @@ class Approving:
         self.reader, self.phrases = reader, phrases
 
     def rate(self, choices, least_fit):
-        return [[self.verdict(edit) for edit in edits] for _, edits in choices]
+        return [[self.verdict(each.edit) for each in candidates] for _, candidates in choices]
 
     def verdict(self, edit):
         approved = any(phrase in edit.new for phrase in self.phrases)
         return Verdict(edit.after, tuple(broken_rules(edit, self.reader, True)) or (() if approved else ("false",)))
+
+    def forget(self):
+        pass
 
     def describe(self):
         return {}
