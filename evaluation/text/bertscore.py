@@ -54,9 +54,7 @@ class BertScore(MeanTextMetric):
 
     def _split(self, text: str) -> list[str]:
         """Pieces that fit the model, so that the end of a long text counts too."""
-        tokenizer = self._embedder.tokenizer
-        limit = min(self._embedder.max_length, tokenizer.model_max_length) - 2
-        if len(text) * 4 <= limit or len(tokenizer(text, verbose=False)["input_ids"]) <= limit:
+        if not self._embedder.encode([" " + text])[0].overflowing:
             return [text]
         low, high = len(text) // 4, len(text) * 2 // 3
         cut = text.rfind(". ", low, high) + 1 or text.rfind(" ", low, high) + 1 or len(text) // 2
