@@ -9,7 +9,7 @@ import numpy as np
 from inference.batching import in_batches
 from inference.checkpoints import Checkpoint, find_checkpoint
 from inference.hardware import has_gpu, local_engine
-from inference.loading import load_model, load_tokenizer, torch_placement
+from inference.loading import load_model, torch_placement
 from inference.openvino_runtime import INT8_SETTINGS, converted, import_openvino
 from inference.tokenizing import saved_tokenizer
 
@@ -37,10 +37,6 @@ class _Encoder:
     @cached_property
     def checkpoint(self) -> Checkpoint:
         return find_checkpoint(self.name)
-
-    @cached_property
-    def tokenizer(self) -> Any:
-        return load_tokenizer(self.checkpoint.folder)
 
     @cached_property
     def _backend(self) -> Any:

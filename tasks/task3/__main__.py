@@ -14,7 +14,7 @@ from tasks.task3.settings import SAMPLES, Settings, parse_path
 _FOLDER = click.Path(file_okay=False, path_type=Path)
 _input_option = click.option("--input", type=FILE, help="[default: a bundled sample]")
 _recipe_options = stack(
-    click.option("--prompts", type=_FOLDER, help="A folder with your own s.txt, l.txt or sl.txt."),
+    click.option("--prompts", type=_FOLDER, help="A folder with your own s.txt, l.txt, sl.txt or plain.txt."),
     click.option("--examples", type=FILE, multiple=True, help="Training pairs; or sources, and again for references."),
     click.option("--selector", type=FILE, help="Weights made by `fit`."),
 )

@@ -39,7 +39,7 @@ class ExamplePool:
         turns: list[Message] = []
         for position, _ in likeness.most_common():
             old, new = self._pairs[position]
-            if stage in ("sl", "s" if self._splits[position] else "l") and words(old) != own:
+            if stage != ("l" if self._splits[position] else "s") and words(old) != own:
                 turns += [Message("user", old), Message("assistant", new)]
                 if len(turns) == 2 * _SHOWN:
                     break

@@ -23,6 +23,7 @@ from tasks.task3.settings import AUTO, Settings
 
 OUTRANKED = "outranked"  # by a candidate that passed the check, so it was not checked itself
 NO_BETTER = "no better than the text before"
+AUTO_PROMPTS = ("sl", "plain")
 _RETRY_TEMPERATURE = 0.7
 _MOST_RISK = 0.2  # stricter than when judging a run: a rejected rewrite costs little, and a false one a lot
 _LONGEST_CONTEXT = 300  # characters
@@ -132,10 +133,10 @@ def _untouched(chain: Chain) -> bool:
 
 
 def _kinds_needed(chain: Chain) -> list[str]:
-    """The prompts worth trying: a split, easier words, or both at once."""
-    if not (needs("s", chain.text) or needs("l", chain.text)):
-        return ["sl"] if _untouched(chain) else []
-    return ["sl", "l"]
+    """The prompts worth trying. `sl` splits and rewords at once, and `plain` is a lighter edit."""
+    if needs("s", chain.text) or needs("l", chain.text):
+        return list(AUTO_PROMPTS)
+    return ["plain"] if _untouched(chain) else []
 
 
 def _context(passage: Passage, text: str) -> str:

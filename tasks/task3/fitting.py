@@ -1,6 +1,5 @@
 """Fit the selector and the planner on training files."""
 
-import math
 import random
 from collections import Counter
 from collections.abc import Sequence
@@ -16,15 +15,15 @@ from submissions import InputError, load_input
 from submissions.tables import Source
 from tasks.task3 import planning
 from tasks.task3.chain import Passage
-from tasks.task3.faithful import FaithfulRecipe, by_rule
+from tasks.task3.faithful import AUTO_PROMPTS, FaithfulRecipe, by_rule
 from tasks.task3.reading import training_pairs
 from tasks.task3.retention import gram_features, grams, tokens
-from tasks.task3.selector import Selector
+from tasks.task3.selector import Selector, gain_at
 from tasks.task3.settings import AUTO, Settings
 
 Pairs = Sequence[tuple[str, list[str]]]
 _WITH_CANDIDATES = 120
-_GRAMS_A_SET = 120_000
+_GRAMS_A_SET = 200_000
 
 
 def fit(
@@ -32,7 +31,7 @@ def fit(
 ) -> dict[str, Linear]:
     """Fit the selector. Each set is its sources and then its references, and all sets count alike.
 
-    Up to `limit` sentences of each set get candidates from the model. The others teach what is kept and added.
+    Up to `limit` sentences of each set get candidates from the model. The others teach what is kept.
     """
     chance = random.Random(seed)
     tried, counted = [], []
@@ -43,9 +42,8 @@ def fit(
         cut = min(limit or _WITH_CANDIDATES, len(pairs) // 2)
         tried.append(pairs[:cut])
         counted.append(pairs[cut:])
-    keep, add = _fit_keep(counted, chance), _count_additions(counted)
-    gain = _fit_gain(tried, Selector(keep, add, Linear({})), model or LanguageModel())
-    return {"keep": keep, "add": add, "gain": gain}
+    keep = _fit_keep(counted, chance)
+    return {"keep": keep, "gain": _fit_gain(tried, Selector(keep, Linear({})), model or LanguageModel())}
 
 
 def _fit_keep(sets: Sequence[Pairs], chance: random.Random) -> Linear:
@@ -70,43 +68,23 @@ def _fit_keep(sets: Sequence[Pairs], chance: random.Random) -> Linear:
     return fit_linear(LogisticRegression(C=0.1, max_iter=500), rows, kept, sample_weight=weights)
 
 
-def _count_additions(sets: Sequence[Pairs]) -> Linear:
-    """The words and word pairs that references often bring in."""
-    counts: Counter[str] = Counter()
-    for pairs in sets:
-        for source, references in pairs:
-            added = {gram for reference in references for gram in grams(tokens(reference))} - set(grams(tokens(source)))
-            counts.update(" ".join(gram) for gram in added if len(gram) <= 2)
-    return Linear({gram: round(math.log(count / 10), 2) for gram, count in sorted(counts.items()) if count >= 15})
-
-
 def _fit_gain(sets: Sequence[Pairs], selector: Selector, model: Generator) -> Linear:
-    from sklearn.linear_model import Ridge
-
-    recipe = FaithfulRecipe(model, Settings(AUTO), FaithfulnessCheck(), selector)
-    rows, gains = [], []
+    """The break-even chance whose picks have the best corpus SARI, summed over the sets."""
+    recipe, sari = FaithfulRecipe(model, Settings(AUTO), FaithfulnessCheck(), selector), Sari()
+    gains = [gain_at(hundredths / 100) for hundredths in range(30, 71)]
+    totals = np.zeros(len(gains))
     for pairs in sets:
         sources = [source for source, _ in pairs]
-        edited = [by_rule(AUTO, source) for source in sources]
-        outputs = [edited]
-        for kind in recipe.prompts:
-            requests = [recipe.request(kind, text, Passage(text)) for text in edited]
+        outputs = [[by_rule(AUTO, source) for source in sources]]
+        for kind in AUTO_PROMPTS:
+            requests = [recipe.request(kind, text, Passage(text)) for text in outputs[0]]
             outputs.append([reply.text for reply in model.generate(requests, f"candidates by {kind}")])
-        for place, contributions in enumerate(_contributions(pairs, outputs).T):
-            features = [selector.features(sources[place], texts[place]) for texts in outputs]
-            means = {name: float(np.mean([row[name] for row in features])) for name in features[0]}
-            rows += [{name: value - means[name] for name, value in row.items()} for row in features]
-            gains += list(contributions - contributions.mean())
-    return fit_linear(Ridge(10), rows, gains)
-
-
-def _contributions(pairs: Pairs, outputs: Sequence[Sequence[str]]) -> np.ndarray:
-    """Corpus SARI is no mean over items. This is its slope towards each candidate, in points for one item."""
-    sari, corpus = Sari(), Corpus([source for source, _ in pairs], [references for _, references in pairs])
-    statistics = np.stack([sari.statistics(corpus, texts) for texts in outputs])
-    middle = statistics.mean(0).sum(0)
-    slope = (sari.scores(middle + 0.01 * np.eye(len(middle)))[:, 0] - sari.scores(middle[None])[0, 0]) / 0.01
-    return statistics @ slope * len(pairs)
+        corpus = Corpus(sources, [references for _, references in pairs])
+        statistics = np.stack([sari.statistics(corpus, texts) for texts in outputs], axis=1)
+        features = [[selector.features(source, texts[at]) for texts in outputs] for at, source in enumerate(sources)]
+        picks = [[np.argmax([gain.value(row) for row in rows]) for rows in features] for gain in gains]
+        totals += sari.scores(statistics[np.arange(len(sources)), picks].sum(1))[:, 0]
+    return gains[np.convolve(totals, np.ones(5), "same").argmax()]  # a lone peak would be chance
 
 
 def fit_planner(sentences: Source) -> dict[str, Linear]:

@@ -1,4 +1,4 @@
-"""Which words of a source people keep when they simplify it, and which words they bring in."""
+"""Which words of a source people keep when they simplify it."""
 
 import math
 from collections import Counter

@@ -10,35 +10,38 @@ from tasks.task3.difficulty import grade
 from tasks.task3.retention import grams, keep_chances, tokens
 
 WEIGHTS = Path(__file__).with_name("weights") / "selector.json"
-PARTS = ("keep", "add", "gain")
-# SARI alone would often choose to copy. These prices, in its points, put real simplicity first.
-_A_GRADE_EASIER = 0.5
-_A_COPY = 3.0
+PARTS = ("keep", "gain")
+# Expected SARI alone would often choose to copy. These prices, in n-grams, put real simplicity first.
+_A_GRADE = 0.1
+_EASY_GRADE = 6
+_A_COPY = 2.0
 
 
 class Selector:
-    """`keep` and `add` know what writers of references do; `gain` turns that into a rewrite's expected SARI."""
+    """`keep` gives each n-gram of a source its chance to be kept by a person. `gain` values keeping it."""
 
-    def __init__(self, keep: Linear, add: Linear, gain: Linear) -> None:
-        self._add, self._gain = add, gain
-        self.keep_chances = lru_cache(maxsize=4096)(lambda source: keep_chances(source, keep))
+    def __init__(self, keep: Linear, gain: Linear) -> None:
+        self._gain = gain
+        self._chances = lru_cache(maxsize=4096)(lambda source: keep_chances(source, keep))
 
     @classmethod
     def load(cls, path: str | os.PathLike[str] | None = None) -> "Selector":
         return cls(*read_models(path or WEIGHTS, PARTS))
 
     def features(self, source: str, text: str) -> dict[str, float]:
-        chances, written = self.keep_chances(source), grams(tokens(text))
-        kept = [chances[gram] for gram in written if gram in chances]
-        added = [gram for gram in written if gram not in chances]
+        chances = self._chances(source)
+        kept = [chances[gram] for gram in grams(tokens(text)) if gram in chances]
         return {
             "kept": len(kept),
             "rightly kept": sum(kept),
-            "added": len(added),
-            "added words": sum(len(gram) == 1 for gram in added),
-            "often added": self._add.value({" ".join(gram): 1 for gram in added}),
+            "grade": max(_EASY_GRADE, grade(text)),
+            "copy": words(text) == words(source),
         }
 
     def value(self, source: str, text: str) -> float:
-        copy = words(text) == words(source)
-        return self._gain.value(self.features(source, text)) - _A_GRADE_EASIER * max(6, grade(text)) - _A_COPY * copy
+        return self._gain.value(self.features(source, text))
+
+
+def gain_at(break_even: float) -> Linear:
+    """Keeping an n-gram pays if its chance is above `break_even`."""
+    return Linear({"rightly kept": 1, "kept": -break_even, "grade": -_A_GRADE, "copy": -_A_COPY})

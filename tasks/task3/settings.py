@@ -34,7 +34,7 @@ class Settings:
     recipe: str = "default"
     seed: int = 0
     prompts: str | os.PathLike[str] | None = None
-    """A folder whose s.txt, l.txt and sl.txt take the place of the recipe's."""
+    """A folder whose files take the place of the recipe's prompts of the same name."""
     examples: "tuple[Source, ...]" = ()
     """Training pairs: one table with sources and references, or the sources and then the references."""
     selector: str | os.PathLike[str] | None = None
