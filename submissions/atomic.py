@@ -24,22 +24,35 @@ def prepare_output(path: str | Path, keep: Iterable[object] = ()) -> Path:
 
 
 @contextmanager
+def blaming(path: str | Path, draft: Path | None = None) -> Iterator[None]:
+    """Give the output's name to an error of its draft, or to one that names no file, as that of a full disk."""
+    try:
+        yield
+    except OSError as error:
+        if error.errno and error.filename in (None, str(draft)):
+            error.filename = str(path)
+        raise
+
+
+def write_through(stream: BinaryIO) -> None:
+    """Some file systems tell of a full disk only now."""
+    stream.flush()
+    os.fsync(stream.fileno())
+
+
+@contextmanager
 def atomic_file(path: str | Path) -> Iterator[BinaryIO]:
     """A binary file that takes the place of `path` only if the block ends without an error."""
     target = prepare_output(path)
     draft = target.with_name(f".{secrets.token_hex(8)}.tmp")
     try:
-        with draft.open("xb") as stream:
-            yield stream
-            stream.flush()
-            os.fsync(stream.fileno())
-        if target.exists():
-            shutil.copymode(target, draft)
-        draft.replace(target)
-    except OSError as error:
-        if error.errno and error.filename in (None, str(draft)):
-            error.filename = str(path)
-        raise
+        with blaming(path, draft):
+            with draft.open("xb") as stream:
+                yield stream
+                write_through(stream)
+            if target.exists():
+                shutil.copymode(target, draft)
+            draft.replace(target)
     finally:
         draft.unlink(missing_ok=True)
 

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 from submissions import sidecars
-from submissions.atomic import atomic_file, encode, prepare_output
+from submissions.atomic import atomic_file, blaming, encode, prepare_output, write_through
 from submissions.checks import RunChecks
 from submissions.errors import InputError, warn
 from submissions.findings import Validation
@@ -62,6 +62,7 @@ class RunWriter:
     """Takes a run in chunks, and puts it in place when the `with` block ends without an error.
 
     Enter it before the slow work, so that a bad output path fails at once. `manifest` may be filled until the end.
+    None of the three files may take the place of the input, or of a path in `keep`.
     """
 
     def __init__(
@@ -72,11 +73,13 @@ class RunWriter:
         *,
         input: Dataset | None = None,
         manifest: Mapping[str, Any] | None = None,
+        keep: Iterable[object] = (),
     ) -> None:
         self.path, self.format, self.run_id, self.input = Path(path), get_format(format), run_id, input
         self.manifest = dict(manifest or {})
         self.validation = Validation(f"the run for {path}", self.format)
         self._checks = RunChecks(self.format, input)
+        self._keep = [input and input.path, *keep]
         self._hash = hashlib.sha256()
 
     def __enter__(self) -> Self:
@@ -84,7 +87,8 @@ class RunWriter:
             raise InputError(f"{self.path}: a run is a JSON file; give it a name like run.json")
         if not self.run_id.strip():
             raise InputError("the run id is empty")
-        folder = prepare_output(self.path, [self.input and self.input.path]).parent
+        for path in (sidecars.manifest_path(self.path), sidecars.trace_path(self.path), self.path):
+            folder = prepare_output(path, self._keep).parent
         # Files with no name: a process that is killed leaves nothing behind.
         self._rows, self._trace = tempfile.TemporaryFile(dir=folder), tempfile.TemporaryFile(dir=folder)
         self._trace.write(encode(to_json(sidecars.TRACE_HEADER) + "\n"))
@@ -93,7 +97,8 @@ class RunWriter:
     def write(self, rows: "pd.DataFrame", trace: Iterable[Any] = ()) -> None:
         """Add rows, and the trace of their items. `run_id` and `manual` are filled in."""
         for entry in trace:
-            self._trace.write(encode(to_json(entry) + "\n"))
+            with blaming(self.path):
+                self._trace.write(encode(to_json(entry) + "\n"))
         if rows.empty:
             return
         written, declared = self.validation.rows, [field.name for field in self.format.run.fields]
@@ -114,7 +119,7 @@ class RunWriter:
         self.validation.rows += len(rows)
 
     def __exit__(self, error_type: type[BaseException] | None, *_: object) -> None:
-        with self._rows, self._trace:
+        with blaming(self.path), self._rows, self._trace:
             if error_type is None:
                 self._append("\n]\n" if self.validation.rows else "[]\n")
                 self._put_in_place()
@@ -123,7 +128,8 @@ class RunWriter:
 
     def _append(self, text: str) -> None:
         content = encode(text)
-        self._rows.write(content)
+        with blaming(self.path):
+            self._rows.write(content)
         self._hash.update(content)
 
     def _put_in_place(self) -> None:
@@ -143,7 +149,7 @@ class RunWriter:
                 stream = stack.enter_context(atomic_file(path))
                 spool.seek(0)
                 shutil.copyfileobj(spool, stream)
-                stream.flush()
+                write_through(stream)
             stream = stack.enter_context(atomic_file(sidecars.manifest_path(self.path)))
             stream.write(encode(json.dumps(manifest, ensure_ascii=False, indent=2, default=_jsonable) + "\n"))
 
