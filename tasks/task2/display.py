@@ -30,7 +30,7 @@ def mark_terms(sentence: str, levels: Mapping[str, str]) -> str:
             (span for span in spans if all(span[1] <= start or end <= span[0] for start, end, _ in places)), None
         )
         if free:
-            places.append((*free, levels[term]))
+            places.append((free[0], free[1], levels[term]))
         else:
             unplaced.append(f" + [{term}|{levels[term]}]")
     for start, end, level in sorted(places, reverse=True):

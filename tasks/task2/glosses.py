@@ -6,15 +6,17 @@ from tasks.task2.spans import WORD, frequency, whole_words
 
 MOST_WORDS = 40
 EVERYDAY = 4.0  # the Zipf frequency from which a word is never too hard
+_RARE = 3.5
 _STEM = 6  # letters that "metabolize" and "metabolism" share
 _OPENING = r"""[\s"“*]*(?:(?:the term|an?|the)\s+)?["“*]*"""
 _CLOSING = r"""["”*]*(?:\s*\([^()]*\))?"""
 _MEANS = r"(?:\s*:|\s+[-–—]|,?\s+(?:is|are|means|refers? to|describes|denotes|stands for)(?: defined as)?)\s+"
 _DOES = r"(?:,|\s+(?:\w+ly|can|has|have|(?:involve|occur|consist|represent|include)s?|encompass(?:es)?)\b)"
 _PLURAL = "(?:e?s)?"
-_NAMING = regex.compile(r"\b(?:called|named|known as) \w+", regex.IGNORECASE)
+_EXPLAINED = regex.compile(r"\b(?:called|named|known as) \w+|\b\w+(?=, an? )")  # "cells called microglia"
+_ENDING = regex.compile(r"(?<=\w{3})(?:es?|s|ed|ing)$")
 _REFUSAL = regex.compile(r"\b(?:I (?:am|can|cannot|do|don)|I'm|as an AI|sorry)\b", regex.IGNORECASE)
-_STUDY = regex.compile(r"\b(?:this (?:study|sentence|paper|text|context)|the sentence)\b", regex.IGNORECASE)
+_STUDY = regex.compile(r"\b(?:this (?:study|sentence|paper|text|context)|the sentence)\b|^we \w+ed\b", regex.IGNORECASE)
 
 
 def without_lead(definition: str, term: str) -> str:
@@ -30,20 +32,23 @@ def presupposes(definition: str, term: str) -> bool:
     return bool(name.search(definition)) and not regex.search(subject, definition, regex.IGNORECASE)
 
 
-def _stems(text: str) -> dict[str, str]:
-    return {word.removesuffix("s")[:_STEM]: word for word in regex.findall(r"\w+", text.casefold())}
+def _relatives(word: str, text: str) -> list[str]:
+    """The text's forms of a word: "ions" for "ion", "behaves" for "behavior", "metabolism" for "metabolize"."""
+
+    def related(other: str) -> bool:
+        shorter, longer = sorted((_ENDING.sub("", word), _ENDING.sub("", other)), key=len)
+        return longer.startswith(shorter[:_STEM]) if len(shorter) > 4 else shorter == longer
+
+    return list(filter(related, regex.findall(r"\w+", text.casefold())))
 
 
 def circular_words(definition: str, term: str) -> list[str]:
-    """The term's words that the definition leans on: any that is not an everyday word, or all of them together."""
-    own = {stem: word for stem, word in _stems(term).items() if len(word) > 2} or _stems(term)
-    used = _stems(definition)
-    if all(stem in used for stem in own):
-        return [used[stem] for stem in own]
-    used = _stems(_NAMING.sub("", definition))  # "cells called microglia" explains the word
-    return [
-        used[stem] for stem, word in own.items() if stem in used and frequency(word) < EVERYDAY > frequency(used[stem])
-    ]
+    """The term's words that the definition leans on: all of them together, or the rarest one unexplained."""
+    words = regex.findall(r"\w{3,}", term.casefold()) or [term.casefold()]
+    if all(used := [_relatives(word, definition) for word in words]):
+        return [forms[0] for forms in used]
+    unexplained = _relatives(min(words, key=frequency), _EXPLAINED.sub("", definition))
+    return [word for word in unexplained if frequency(word) < _RARE]
 
 
 def uncommon_words(text: str) -> list[str]:

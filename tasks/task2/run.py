@@ -122,10 +122,7 @@ class TermRun:
                     steps += [
                         _step(f"{name} of {term.term}", texts[name], tried) for name, tried in gloss.attempts.items()
                     ]
-                    self.counts.update(
-                        undefined=not gloss.definition, not_spelled_out=gloss.definition == NOT_SPELLED_OUT
-                    )
-                    self.counts.update(unexplained="explanation" in gloss.attempts and not gloss.explanation)
+                    self.counts.update(_shortfall(gloss))
             trace.append({"id": item, "steps": steps})
         return pd.DataFrame(rows, columns=COLUMNS + ["definition", "explanation"] * bool(self._explainer)), trace
 
@@ -135,6 +132,12 @@ class TermRun:
         for name, meaning in _SHORTFALLS.items():
             if self.counts[name]:
                 warn(f"{self.counts[name]:,} {meaning}")
+
+
+def _shortfall(gloss: Gloss) -> list[str]:
+    if gloss.definition == NOT_SPELLED_OUT:
+        return ["not_spelled_out"]
+    return [] if gloss.explanation else ["unexplained" if gloss.definition else "undefined"]
 
 
 def _step(stage: str, text: str, attempts: Sequence[Verdict]) -> dict[str, Any]:

@@ -78,6 +78,9 @@ def test_only_rare_abbreviations_are_obscure():
         ("ion", "One of several ions.", True),
         ("microglial function", "What microglia do.", True),
         ("microglial function", "What the brain cells called microglia do.", False),
+        ("behavior", "How a person behaves.", True),
+        ("intestinal epithelium", "The cells that line the intestines.", False),
+        ("tryptophan metabolite", "What is made from tryptophan, an amino acid.", False),
         ("heart failure", "A state in which the heart pumps too weakly.", False),
     ],
 )
