@@ -1,6 +1,5 @@
 """python -m evaluation score | report"""
 
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any, get_args
 
@@ -10,7 +9,7 @@ from evaluation import write_report
 from evaluation.settings import MAX_SAMPLES, Coverage, SariVariant, Settings
 from submissions.atomic import atomic_write, prepare_output
 from submissions.command import Command, Group
-from submissions.options import FILE, input_option, runs_argument, task_option
+from submissions.options import FILE, input_option, runs_argument, stack, task_option
 
 
 class ManyGolds(Command):
@@ -24,7 +23,7 @@ class ManyGolds(Command):
         return super().parse_args(ctx, spread)
 
 
-_SHARED = (
+scoring_options = stack(
     runs_argument,
     input_option,
     click.option("--gold", type=FILE, metavar="FILE...", multiple=True, help="References or judgements."),
@@ -56,12 +55,6 @@ _SHARED = (
     ),
     click.option("--comet", metavar="CHECKPOINT", help="Add COMET, by this model."),
 )
-
-
-def scoring_options(command: Callable[..., None]) -> Callable[..., None]:
-    for option in reversed(_SHARED):
-        command = option(command)
-    return command
 
 
 def _check_gold(gold: tuple[Path, ...], no_gold: bool) -> None:

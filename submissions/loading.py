@@ -56,6 +56,16 @@ class Dataset:
     def head(self, limit: int | None) -> "Dataset":
         return self if limit is None else replace(self, table=self.table.take(range(min(limit, len(self)))))
 
+    def within(self, characters: int, *columns: str) -> "Dataset":
+        """Itself, unless a text in one of these columns is longer. A column may be absent."""
+        for name in columns:
+            for index, text in enumerate(self.table.columns.get(name, ())):
+                if isinstance(text, str) and len(text) > characters:
+                    raise self.table.error(
+                        index, f"{name} has {len(text):,} characters, and the limit is {characters:,}"
+                    )
+        return self
+
 
 def load_input(source: Source | Dataset, formats: Formats = None) -> Dataset:
     """Load a system's input. An id that is repeated with the same text is kept once."""
