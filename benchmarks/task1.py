@@ -8,6 +8,7 @@ import resource
 import sys
 import tempfile
 import time
+from collections import defaultdict
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
 from pathlib import Path
@@ -74,7 +75,14 @@ def t5(cranfield: Path, model: str, queries: int, depth: int) -> None:
     )
 
 
-def write_corpus(path: Path, count: int) -> None:
+def _inverted(abstract: str) -> dict[str, Any]:
+    words, positions = abstract.split(), defaultdict(list)
+    for position, word in enumerate(words):
+        positions[word].append(position)
+    return {"IndexLength": len(words), "InvertedIndex": positions}
+
+
+def write_corpus(path: Path, count: int, inverted: bool) -> None:
     """Abstracts of 160 words on average, by Zipf's law. Each has a new word too, so the vocabulary keeps growing."""
     import wordfreq
 
@@ -88,7 +96,8 @@ def write_corpus(path: Path, count: int) -> None:
             drawn = pool[start::stride][: random.integers(90, 231)].tolist()
             coined = "".join(chr(97 + number // 26**place % 26) for place in range(6))
             title, abstract = " ".join(drawn[:10]), f"{' '.join(drawn[10:])} {coined}."
-            file.write(json.dumps({"id": number * 7919 % 2_147_483_647, "title": title, "abstract": abstract}) + "\n")
+            text = {"indexed_abstract": _inverted(abstract)} if inverted else {"abstract": abstract}
+            file.write(json.dumps({"id": number * 7919 % 2_147_483_647, "title": title, **text}) + "\n")
 
 
 def _build(engine: str, corpus: Path) -> tuple[float, float]:
@@ -110,18 +119,18 @@ def _build(engine: str, corpus: Path) -> tuple[float, float]:
     return seconds, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (1e9 if sys.platform == "darwin" else 1e6)
 
 
-def indexing(sizes: tuple[int, ...], terrier_up_to: int) -> None:
+def indexing(sizes: tuple[int, ...], terrier_up_to: int, inverted: bool) -> None:
     for size in sizes:
         with (
             tempfile.TemporaryDirectory() as folder,
             ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1) as alone,
         ):
             corpus = Path(folder) / "corpus.jsonl"
-            alone.submit(write_corpus, corpus, size).result()
+            alone.submit(write_corpus, corpus, size, inverted).result()
             ours, peak = alone.submit(_build, "tantivy", corpus).result()
             minutes = ours * REAL_CORPUS / size / 60
             show(abstracts=size, engine="tantivy", seconds=ours, peak_gb=peak, minutes_for_real_corpus=minutes)
-            if size <= terrier_up_to:
+            if size <= terrier_up_to and not inverted:
                 seconds, peak = alone.submit(_build, "terrier", corpus).result()
                 show(abstracts=size, engine="terrier", seconds=seconds, peak_gb=peak, ratio=seconds / ours)
 
@@ -135,6 +144,7 @@ def indexing(sizes: tuple[int, ...], terrier_up_to: int) -> None:
 @click.option("--t5-depth", default=30, show_default=True)
 @click.option("--size", "sizes", multiple=True, type=int, default=[100_000, 1_000_000], show_default=True)
 @click.option("--terrier-up-to", default=1_000_000, show_default=True, help="Leave Terrier out above this size.")
+@click.option("--inverted", is_flag=True, help="Save the abstracts as AMiner does. Leaves Terrier out.")
 def main(parts: tuple[str, ...], data: Path, **options: Any) -> None:
     cranfield = data / "task1" / "cranfield"
     if not parts or "quality" in parts:
@@ -142,7 +152,7 @@ def main(parts: tuple[str, ...], data: Path, **options: Any) -> None:
     if not parts or "t5" in parts:
         t5(cranfield, options["t5_model"], options["t5_queries"], options["t5_depth"])
     if not parts or "indexing" in parts:
-        indexing(options["sizes"], options["terrier_up_to"])
+        indexing(options["sizes"], options["terrier_up_to"], options["inverted"])
 
 
 if __name__ == "__main__":

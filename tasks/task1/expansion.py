@@ -16,6 +16,7 @@ from tasks.task1.terms import terms_of
 PROMPT = Path(__file__).with_name("expansion_prompt.txt")
 EXCERPT_SENTENCES = 6
 MAX_FIELD_CHARACTERS = 2500
+_LEAD_IN = re.compile(r"\A\s*(?:Search terms:)?(?:[^\n,]*:[ \t]*$)?", re.MULTILINE)
 _NOT_PROSE = re.compile(r"\]\([^)\s]{0,2000}\)|https?://\S+|<[^<>\n]{1,500}>|[#*_`>\[\]]+")
 
 
@@ -52,12 +53,12 @@ class ArticleExpander(pt.Transformer):
         if self.model:
             requests = {row: self._request(asked[row], text) for row, text in enumerate(texts) if text}
             for row, reply in zip(requests, self.model.generate(list(requests.values()), "expanding"), strict=True):
-                texts[row] = reply.text.strip()
+                texts[row] = " ".join(_LEAD_IN.sub("", reply.text).split()) or texts[row]
         return queries.assign(expansion=texts)
 
     def _request(self, query: str, article: str) -> Request:
         messages = self.prompt.messages(query=query[:MAX_FIELD_CHARACTERS], article=article[:MAX_FIELD_CHARACTERS])
-        return Request(messages, max_new_tokens=48, stop=("\n\n",))
+        return Request(messages, max_new_tokens=48, prefill="Search terms:")
 
 
 def _topic_key(name: str) -> str:

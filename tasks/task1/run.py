@@ -35,8 +35,7 @@ def read_queries(queries: Source | Dataset) -> pd.DataFrame:
     frame = load_input(queries, FORMAT).frame
     given = frame.get("topic_id", [None] * len(frame))
     topics = [topic or query.partition(".")[0] or query for topic, query in zip(given, frame["query_id"], strict=True)]
-    texts = [text.encode("utf-8", "replace").decode() for text in frame["query_text"]]  # half a surrogate pair
-    return pd.DataFrame({"qid": frame["query_id"].tolist(), "query": texts, "topic_id": topics})
+    return pd.DataFrame({"qid": frame["query_id"].tolist(), "query": frame["query_text"].tolist(), "topic_id": topics})
 
 
 def make_run(corpus: Source | None, queries: Source | Dataset, settings: Settings) -> Run:

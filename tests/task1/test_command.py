@@ -65,9 +65,9 @@ def test_a_recipe_goes_into_an_experiment():
     assert table["recip_rank"].tolist() == [1]
 
 
-@pytest.mark.parametrize(("texts", "answered"), [(["", "?", "tumours \ud800 " * 50_000], ["2"]), (["the"], [])])
+@pytest.mark.parametrize(("texts", "answered"), [(["", "?", "tumours 翼 " * 50_000], ["2"]), (["the"], [])])
 def test_queries_that_match_nothing_are_reported(texts, answered):
-    queries = pd.DataFrame({"qid": range(len(texts)), "query": pd.Series(texts, dtype=object)})
+    queries = pd.DataFrame({"qid": range(len(texts)), "query": texts})
     with pytest.warns(InputWarning, match="no document was found for '0'"):
         assert search(CORPUS, queries, keep=1, **SMALL)["query_id"].tolist() == answered
 

@@ -17,9 +17,10 @@ def test_an_excerpt_has_the_sentences_about_the_query_without_markup():
     assert text == filler * 5 + "The wing of the glider bent in the wind."
 
 
-def test_a_model_sees_the_article_and_a_topic_without_one_is_left_alone():
+@pytest.mark.parametrize("reply", ["wake word", "Search terms: wake word", "Here are ten terms:\n\nwake\nword"])
+def test_a_model_sees_the_article_and_a_topic_without_one_is_left_alone(reply):
     asked = []
-    model = SimpleNamespace(generate=lambda requests, label: asked.extend(requests) or [Reply("wake word")])
+    model = SimpleNamespace(generate=lambda requests, label: asked.extend(requests) or [Reply(reply)])
     with pytest.warns(InputWarning, match="no article for 'G99'"):
         expanded = ArticleExpander(SAMPLE / "articles", model).transform(QUERIES)
     assert expanded["expansion"].tolist() == ["wake word", ""]
