@@ -6,7 +6,6 @@ the prompt's end.
 
 from typing import Any
 
-import torch
 from torch import Tensor, nn
 from torch.nn import functional
 

@@ -1,7 +1,6 @@
-"""Task 1: retrieve and rerank passages. Each name is imported at its first use, so that `--help` stays quick."""
+"""Task 1: retrieve and rerank passages."""
 
-from importlib import import_module
-from typing import Any
+from tasks.exports import lazy_exports
 
 _MODULES = {
     "candidates": ["GivenResults"],
@@ -18,11 +17,4 @@ _MODULES = {
     "terrier": ["TerrierIndex", "TerrierRetriever"],
     "texts": ["TextLoader"],
 }
-_HOMES = {name: module for module, names in _MODULES.items() for name in names}
-__all__ = list(_HOMES)
-
-
-def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+__all__, __getattr__ = lazy_exports(__name__, _MODULES)

@@ -11,10 +11,8 @@ from submissions import InputError, RunWriter, load_input
 from submissions.atomic import atomic_write, prepare_output
 from submissions.command import Command
 from submissions.sidecars import manifest_path, trace_path
-from tasks.options import FILE, output_options, system_options
+from tasks.options import FILE, FOLDER, or_sample, output_options, system_options
 from tasks.task1.settings import DEPTHS, EMBEDDER, READABILITY_WEIGHT, RERANK_DEPTH, SAMPLE, Settings
-
-FOLDER = click.Path(file_okay=False, path_type=Path)
 
 
 @click.command(cls=Command)
@@ -51,22 +49,21 @@ def main(
 ) -> None:
     """Find the abstracts that answer each query, pick a passage from each, and write a CLEF run."""
     if not (corpus or queries or options["rerank"]):
-        click.echo(f"No input was given, so this runs on the sample in {SAMPLE}.", err=True)
-        corpus, queries = SAMPLE / "corpus.jsonl", SAMPLE / "queries.json"
+        corpus, queries = or_sample(corpus, SAMPLE / "corpus.jsonl"), SAMPLE / "queries.json"
     if not queries or not (corpus or options["rerank"]):
         raise click.UsageError("give --queries with --corpus or --rerank, or none of them for the sample")
     settings = _settings(**options)
-    run_id = run_id or f"simpletext_task1_{settings.recipe}"
+    run_id = run_id or f"toolkit_task1_{settings.recipe}"
     output = output or Path(f"{run_id}.json")
     run_files = [output, manifest_path(output), trace_path(output)]
     if trec and trec.resolve() in map(Path.resolve, run_files):
         raise click.UsageError("--trec needs a file of its own")
     replies = options["rerank"].glob("*") if options["rerank"] else ()
     inputs = [corpus, queries, settings.rerank, settings.expansion_prompt, *replies]
-    for path in filter(None, [*run_files, trec]):
-        prepare_output(path, inputs)
+    if trec:
+        prepare_output(trec, inputs)
     data = load_input(queries, "2024-1").head(limit)
-    with RunWriter(output, data.format, run_id, input=data) as writer:
+    with RunWriter(output, data.format, run_id, input=data, keep=inputs) as writer:
         from tasks.task1.run import make_run, trec_lines
 
         run = make_run(corpus, data, settings)
