@@ -21,6 +21,7 @@ _CONVERTERS: dict[Kind, Callable[[Any], Any]] = {
     "texts": lambda cell: [values.to_text(text) for text in values.to_list(cell)],
     "sentences": lambda cell: " ".join(values.to_text(text) for text in values.to_list(cell)),
 }
+_PLAIN_ID = re.compile(r"[A-Za-z][!-~]*|[0-9]+")
 _DOTTED_NUMBER = re.compile(r"[0-9]+\.0*[1-9][0-9]*")
 
 
@@ -52,10 +53,21 @@ class Field:
 
     def convert_all(self, cells: Sequence[Any]) -> tuple[list[Any], dict[int, str]]:
         """A column's values, and the cause for each cell that could not be read, by position."""
-        if self.kind == "text" and all(type(cell) is str for cell in cells):
+        types = set(map(type, cells))
+        if types == {str} and (self.kind == "text" or (self.kind == "id" and all(map(_PLAIN_ID.fullmatch, cells)))):
             return list(cells), {}
-        if self.kind == "id" and all(type(cell) is str for cell in cells) and any(map(_DOTTED_NUMBER.fullmatch, cells)):
+        if types == {str} and self.kind == "id" and any(map(_DOTTED_NUMBER.fullmatch, cells)):
             return [cell.strip() or None for cell in cells], {}  # beside 1.1, the id 1.0 is no float
+        if types not in ({str}, {int}) or self.kind in ("texts", "labels"):  # 1 equals True, and no list is shared
+            return self._convert_each(cells)
+        distinct = list(set(cells))  # most columns repeat a few values
+        converted, failures = self._convert_each(distinct)
+        meanings = dict(zip(distinct, converted, strict=True))
+        causes = {distinct[index]: cause for index, cause in failures.items()}
+        failures = {index: causes[cell] for index, cell in enumerate(cells) if cell in causes} if causes else {}
+        return list(map(meanings.__getitem__, cells)), failures
+
+    def _convert_each(self, cells: Sequence[Any]) -> tuple[list[Any], dict[int, str]]:
         converted, failures = [], {}
         for index, cell in enumerate(cells):
             try:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection
+from itertools import filterfalse
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias, Union
 
@@ -91,8 +92,20 @@ def _read_text(name: str, suffix: str, text: str, known: Collection[str]) -> Tab
     return Table(name, "lines", {LINE_COLUMN: [line.strip() for line in lines]}, range(1, len(lines) + 1))
 
 
+def _is_sound(cells: list[Any]) -> bool:
+    """A quick look at a whole column, which spares most of them the look at each cell."""
+    types = set(map(type, cells))
+    if types != {str}:
+        return types <= {int, float, bool, type(None)}
+    return max(map(len, cells)) <= MAX_CELL_CHARACTERS and not any(
+        map(_SURROGATE.search, filterfalse(str.isascii, cells))
+    )
+
+
 def _check_cells(table: Table) -> None:
     for column, cells in table.columns.items():
+        if _is_sound(cells):
+            continue
         for index, cell in enumerate(cells):
             if isinstance(cell, str):
                 if len(cell) > MAX_CELL_CHARACTERS:
