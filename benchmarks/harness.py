@@ -4,32 +4,30 @@ Each figure is the best of several fresh processes, so that no cache helps it.
 """
 
 import json
-import os
-import subprocess
-import sys
 import tempfile
-import time
+from dataclasses import replace
 from pathlib import Path
-from typing import NamedTuple
 
 import click
+
+from benchmarks.timing import Usage, run_python
 
 LARGEST_INPUT = 152_072
 RUNS = 20
 
-# Each program prints the seconds that it took after importing its library.
+# Each program writes the seconds that it took after importing its library into the file that is its last argument.
 SACREBLEU = """
 import sys, time, sacrebleu
 start = time.perf_counter()
-run, *references = (open(name, encoding="utf-8").read().splitlines() for name in sys.argv[1:])
+run, *references = (open(name, encoding="utf-8").read().splitlines() for name in sys.argv[1:-1])
 sacrebleu.corpus_bleu(run, references)
-print(time.perf_counter() - start)
+print(time.perf_counter() - start, file=open(sys.argv[-1], "w"), flush=True)
 """
 SCORE = """
 import json, sys, time, evaluation.leaderboard, evaluation.tracks.rewriting, pandas
 start = time.perf_counter()
-evaluation.score(sys.argv[2], sys.argv[4:], sys.argv[3], **json.loads(sys.argv[1]))
-print(time.perf_counter() - start)
+evaluation.score(sys.argv[2], sys.argv[4:-1], sys.argv[3], **json.loads(sys.argv[1]))
+print(time.perf_counter() - start, file=open(sys.argv[-1], "w"), flush=True)
 """
 JSONSCHEMA = """
 import json, sys, jsonschema
@@ -38,29 +36,21 @@ jsonschema.validate(run, schema)
 """
 
 
-class Timing(NamedTuple):
-    seconds: float
-    megabytes: float
+def _inside(*arguments: object) -> Usage:
+    with tempfile.TemporaryDirectory() as folder:
+        clock = Path(folder, "seconds")
+        return replace(run_python(*arguments, clock), seconds=float(clock.read_text()))
 
 
-def best_of(repeats: int, *arguments: object, inside: bool = False) -> Timing:
-    """The time of a whole Python process or, with `inside`, the time that it prints."""
-    timings = []
-    for _ in range(repeats):
-        start = time.perf_counter()
-        with subprocess.Popen([sys.executable, *map(str, arguments)], stdout=subprocess.PIPE) as process:
-            output = process.stdout.read() if process.stdout else b""
-            _, status, usage = os.wait4(process.pid, 0)
-        if status:
-            raise click.ClickException(f"this failed: {arguments}")
-        megabytes = usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
-        timings.append(Timing(float(output) if inside else time.perf_counter() - start, megabytes))
-    return min(timings)
+def best_of(repeats: int, *arguments: object, inside: bool = False) -> Usage:
+    """The time of a whole Python process or, with `inside`, the time that it reports."""
+    run = _inside if inside else run_python
+    return min((run(*arguments) for _ in range(repeats)), key=lambda usage: usage.seconds)
 
 
-def show(task: str, ours: Timing, peer_name: str = "", peer: Timing | None = None) -> None:
+def show(task: str, ours: Usage, peer_name: str = "", peer: Usage | None = None) -> None:
     beside = f"{peer_name}: {peer.seconds:.2f} s | {ours.seconds / peer.seconds:.2f}" if peer else "|"
-    click.echo(f"| {task} | {ours.seconds:.2f} s | {ours.megabytes:.0f} MB | {beside} |")
+    click.echo(f"| {task} | {ours.seconds:.2f} s | {ours.peak_gb * 1000:.0f} MB | {beside} |")
 
 
 def write_runs(folder: Path, first: list[str], sources: list[str]) -> None:
