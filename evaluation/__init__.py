@@ -49,12 +49,6 @@ def write_report(
     **settings: Any,
 ) -> "pd.DataFrame":
     """Write the HTML report, and return its leaderboard."""
-    from evaluation.leaderboard import evaluate
-    from evaluation.report import render_report
-    from submissions.atomic import atomic_write
+    from evaluation.report import save_report
 
-    settings.setdefault("baseline", "best")
-    settings["intervals"] = True
-    board = evaluate(runs, gold, input, Settings(**settings))
-    atomic_write(board.output_path(output), render_report(board, title, examples))
-    return board.to_frame(official_rows=True)
+    return save_report(output, runs, gold, input, title, examples, **settings).to_frame(official_rows=True)

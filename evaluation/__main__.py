@@ -5,7 +5,6 @@ from typing import Any, get_args
 
 import click
 
-from evaluation import write_report
 from evaluation.settings import MAX_SAMPLES, Coverage, SariVariant, Settings
 from submissions.atomic import atomic_write, prepare_output
 from submissions.command import Command, Group
@@ -110,7 +109,9 @@ def report(
     """Write one HTML file that compares the runs. Without --baseline, each is tested against the best."""
     _check_gold(gold, no_gold)
     prepare_output(output, [*runs, *gold, input])
-    write_report(output, runs, gold, input, **{name: value for name, value in options.items() if value is not None})
+    from evaluation.report import save_report
+
+    save_report(output, runs, gold, input, **options)
     click.echo(output)
 
 

@@ -10,16 +10,35 @@ from typing import Any
 import jinja2
 
 from evaluation import render
-from evaluation.leaderboard import Group, Leaderboard
+from evaluation.leaderboard import BEST, Group, Leaderboard, Sources, evaluate
 from evaluation.report.edits import clip, mark_edits
 from evaluation.report.examples import item_columns, run_details
 from evaluation.report.plots import TradeOff, head_to_head, interval_plot
+from evaluation.settings import Settings
 from evaluation.significance import CONFIDENCE, SIGNIFICANT
+from submissions import Dataset
+from submissions.atomic import atomic_write
+from submissions.tables import Source
 
 _TEMPLATES = Path(__file__).with_name("templates")
 
 
-def render_report(board: Leaderboard, title: str | None = None, examples: int = 5) -> str:
+def save_report(
+    output: str | Path,
+    runs: Sources,
+    gold: "Sources | None",
+    input: "Source | Dataset | None",
+    title: str | None,
+    examples: int,
+    baseline: str | Path | None = None,
+    **settings: Any,
+) -> Leaderboard:
+    board = evaluate(runs, gold, input, Settings(**settings | {"intervals": True}, baseline=baseline or BEST))
+    atomic_write(board.output_path(output), _render(board, title, examples))
+    return board
+
+
+def _render(board: Leaderboard, title: str | None, examples: int) -> str:
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(_TEMPLATES),
         autoescape=True,

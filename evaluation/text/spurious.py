@@ -10,15 +10,13 @@ from evaluation.text.corpus import Corpus
 _LONGEST_CHECKED = 20_000  # the rules compare each sentence with each, and no abstract is this long
 
 
-def rule_problems(source: str, output: str) -> list[str]:
+def quick_problems(source: str, output: str) -> list[str]:
     """What the check finds without its model."""
-    from evaluation.faithfulness.rules import problems_by_sentence
-    from evaluation.faithfulness.sentences import split_sentences
+    from evaluation.faithfulness.rules import rule_problems
 
     if not source or source == output or max(len(source), len(output)) > _LONGEST_CHECKED:
         return []
-    found = problems_by_sentence(source, split_sentences(output) or [""])
-    return list(dict.fromkeys(problem for problems in found for problem in problems))
+    return list(rule_problems(source, output))
 
 
 class SpuriousRate(MeanTextMetric):

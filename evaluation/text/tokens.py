@@ -2,22 +2,27 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import chain
 from typing import Literal, TypeAlias
 
 import numpy as np
 import numpy.typing as npt
-from sacrebleu.tokenizers.tokenizer_13a import Tokenizer13a
 
 from evaluation.metric import Array
 
 Integers: TypeAlias = npt.NDArray[np.int64]
 Mode = Literal["cased", "lower", "untouched"]
 
-_13A = Tokenizer13a()
 _SENTENCE_ENDS = {".", "?", "!"}
 _CLOSING_MARKS = "\"')]}‘’“”«»"
+
+
+@cache
+def _tokenizer() -> Callable[[str], str]:
+    from sacrebleu.tokenizers.tokenizer_13a import Tokenizer13a  # late, as systems that never score import this file
+
+    return Tokenizer13a()
 
 
 @dataclass
@@ -79,7 +84,7 @@ class _Words(dict[str, list[int]]):
         text = word.lower() if self._mode == "lower" else word
         if self._mode != "untouched" and not text.isalnum():
             # Most such words only end a clause, and these are the tokeniser's main cost.
-            text = f"{text[:-1]} {text[-1]}" if text[:-1].isalpha() and text[-1] in ".," else _13A(text)
+            text = f"{text[:-1]} {text[-1]}" if text[:-1].isalpha() and text[-1] in ".," else _tokenizer()(text)
         tokens = self[word] = [self._number(token) for token in text.split()]
         return tokens
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from evaluation.metric import Measures, TextMetric
 from evaluation.text import Bleu, Corpus, Fkgl, Sari, measure, official_metrics
-from evaluation.text.spurious import SpuriousRate, rule_problems
+from evaluation.text.spurious import SpuriousRate, quick_problems
 from evaluation.tracks.documents import Documents
 from evaluation.tracks.line_files import is_lines
 from evaluation.tracks.track import Example, Track, column
@@ -153,7 +153,7 @@ class Rewriting(Track):
             return ["the output is empty"]
         if source and is_runaway(output, source):
             return [f"the output is {len(output) / len(source):.0f} times as long as its source"]
-        return list(self._spurious.problems[source, output]) if self._spurious else rule_problems(source, output)
+        return list(self._spurious.problems[source, output]) if self._spurious else quick_problems(source, output)
 
     def example(self, run: int, item: str) -> Example:
         notes = {"original": self._originals[item]} if self._originals.get(item) else {}
