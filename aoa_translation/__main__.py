@@ -22,16 +22,16 @@ from inference import LanguageModel
 from inference.hardware import has_gpu
 from inference.language_model import PHI_3, SMOL_LM
 from submissions.command import Group
-from tasks.options import FILE, language_model_options, output_options, stack
+from tasks.options import FILE, FOLDER, language_model_options, or_sample, output_options, stack
 
 SAMPLES = Path(__file__).parent / "samples"
+SAMPLE = SAMPLES / "translations.json"
 _SHOWN = 20
-_FOLDER = click.Path(file_okay=False, path_type=Path)
 _LLM = "llm"
 _input_option = click.option(
     "--input", type=FILE, help="Rows of id, source, translation; or lines. [default: a sample]"
 )
-_prompts_option = click.option("--prompts", type=_FOLDER, help="A folder with your own prompt files.")
+_prompts_option = click.option("--prompts", type=FOLDER, help="A folder with your own prompt files.")
 _personal_options = stack(
     click.option("--words", multiple=True, help="Words that this reader does not know, with commas between them."),
     click.option("--keep", multiple=True, help="Words that this reader knows, which stay."),
@@ -71,12 +71,6 @@ def _reader_options(command: Callable[..., None]) -> Callable[..., None]:
     return with_reader
 
 
-def _or_sample(file: Path | None, sample: str = "translations.json") -> Path:
-    if file is None:
-        click.echo(f"No input: using the bundled sample {sample}.", err=True)
-    return file or SAMPLES / sample
-
-
 def _settings(model: LanguageModel, **chosen: Any) -> Settings:
     settings = Settings(cache=model.cache, **chosen)
     if option := settings.lacks():
@@ -112,12 +106,11 @@ def simplify(
 
     from aoa_translation.pipeline import Simplifier, read_input
     from aoa_translation.terminal import describe_row
-    from submissions.atomic import prepare_output
 
-    data = read_input(pd.DataFrame({"translation": texts}) if texts else _or_sample(input)).head(limit)
+    data = read_input(pd.DataFrame({"translation": texts}) if texts else or_sample(input, SAMPLE)).head(limit)
     run_id = run_id or f"toolkit_aoa_{settings.method}"
     output, hard, left = output or Path(f"{run_id}.json"), 0, 0
-    for chunk in Simplifier(reader, model, settings).write(data, prepare_output(output, [reader.lexicon_file]), run_id):
+    for chunk in Simplifier(reader, model, settings).write(data, output, run_id):
         for row in chunk.rows.loc[: show - 1].to_dict("records"):
             click.echo("\n".join(describe_row(row)))
         hard, left = hard + sum(map(bool, chunk.rows["hard_words"])), left + sum(map(bool, chunk.rows["still_hard"]))
@@ -129,7 +122,7 @@ def simplify(
 @click.option(
     "--input", type=click.Path(path_type=Path), help="Simple text, or the authors' Parquet. [default: a sample]"
 )
-@click.option("--output", type=_FOLDER, default="aoa_dataset", show_default=True)
+@click.option("--output", type=FOLDER, default="aoa_dataset", show_default=True)
 @_reader_options
 @click.option("--all-ages", is_flag=True, help="Do not filter for --age.")
 @click.option("--lookup", type=click.Choice(LOOKUPS), default="paper", show_default=True)
@@ -151,7 +144,7 @@ def build_dataset(input: Path | None, output: Path, forward: str, backward: str,
     there, back = (
         ChatTranslator(model) if name == _LLM else Seq2SeqModel(name, cache=model.cache) for name in (forward, backward)
     )
-    corpus = _or_sample(input, "simple_text.txt")
+    corpus = or_sample(input, SAMPLES / "simple_text.txt")
     built = dataset.build_dataset(corpus, forward=there, backward=back, strict=lookup == "strict", **chosen)
     built.save(output)
     click.echo(json.dumps(built.facts, indent=2))
@@ -161,7 +154,7 @@ def build_dataset(input: Path | None, output: Path, forward: str, backward: str,
 @main.command()
 @click.option("--train", "pairs", type=FILE, help="Rows of id, source, translation, reference. [default: a sample]")
 @click.option("--dev", type=FILE, help="The same, to choose the best epoch.")
-@click.option("--output", type=_FOLDER, required=True, help="The model's folder. The same command again resumes.")
+@click.option("--output", type=FOLDER, required=True, help="The model's folder. The same command again resumes.")
 @click.option("--method", type=click.Choice([*LOOPS, *POST_EDITORS]), default=Training.method, show_default=True)
 @click.option("--model", help="The model to start from. [default: that of `simplify`; for a post-editor, flan-t5-base]")
 @click.option("--epochs", type=click.IntRange(min=1), default=Training.epochs, show_default=True)
@@ -179,7 +172,7 @@ def train(pairs: Path | None, dev: Path | None, output: Path, model: str | None,
     from aoa_translation.training import loop
 
     reader, prompts = chosen.pop("reader"), chosen.pop("prompts")
-    training, pairs = Training(**chosen), _or_sample(pairs)
+    training, pairs = Training(**chosen), or_sample(pairs, SAMPLE)
     model = model or ("google/flan-t5-base" if training.method in POST_EDITORS else PHI_3 if has_gpu() else SMOL_LM)
     click.echo(f"Model: {model}", err=True)
     click.echo(loop.train(pairs, dev or pairs, model, output, training, reader, prompts).to_string(index=False))
@@ -188,7 +181,7 @@ def train(pairs: Path | None, dev: Path | None, output: Path, model: str | None,
 @main.command()
 @_input_option
 @click.option("--gold", type=FILE, help="The references. [default: those in the input]")
-@click.option("--output", type=_FOLDER, default="aoa_experiment", show_default=True)
+@click.option("--output", type=FOLDER, default="aoa_experiment", show_default=True)
 @_reader_options
 @click.option("--method", "methods", type=click.Choice(METHODS), multiple=True, help="[default: all that can run]")
 @click.option("--bertscore/--no-bertscore", default=True, show_default=True)
@@ -204,7 +197,7 @@ def experiment(input: Path | None, gold: Path | None, output: Path, methods: tup
     from aoa_translation.experiment import run_experiment
     from submissions import load_gold, load_input
 
-    input = _or_sample(input)
+    input = or_sample(input, SAMPLE)
     data, references = load_input(input, ["aoa"]).head(limit), load_gold(gold or input, ["aoa"])
     tables = run_experiment(data, references, output, reader, model, _settings(model, **chosen), methods, **scoring)
     for name, table in tables.items():

@@ -60,7 +60,7 @@ def run_experiment(
     texts: dict[tuple[str, int], list[str]] = {}
     for method, simplifier in simplifiers.items():
         log.info("Method: %s", method)
-        chunks = list(simplifier.write(data, prepare_output(folder / "runs" / f"{method}.json", [gold.path]), method))
+        chunks = list(simplifier.write(data, folder / "runs" / f"{method}.json", method, keep=[gold.path]))
         rows = pd.concat(chunk.rows for chunk in chunks)
         texts[FIRST, 0] = list(rows["translation"])
         steps = [outcome.steps for chunk in chunks for outcome in chunk.outcomes]

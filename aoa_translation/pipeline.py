@@ -72,9 +72,9 @@ class Simplifier:
         """The rows of a file or frame, with `simplified`, and the columns that say what became of each hard word."""
         return pd.concat(chunk.rows for chunk in self.chunks(read_input(source)))
 
-    def write(self, data: Dataset, output: Path, run_id: str) -> Iterator[Chunk]:
+    def write(self, data: Dataset, output: Path, run_id: str, keep: Sequence[object] = ()) -> Iterator[Chunk]:
         """Write a run with its manifest and trace, and pass on each chunk when it is done."""
-        with RunWriter(output, "aoa", run_id, input=data) as writer:
+        with RunWriter(output, "aoa", run_id, input=data, keep=[self.reader.lexicon_file, *keep]) as writer:
             for chunk in self.chunks(data):
                 trace = [
                     {"id": row["id"], "steps": [step.to_trace() for step in outcome.steps]}
@@ -97,10 +97,9 @@ class Simplifier:
         }
 
     def chunks(self, data: Dataset) -> Iterator[Chunk]:
+        data.within(MAX_CHARACTERS, *Item._fields)
         texts = data.frame.reindex(columns=list(Item._fields)).astype(object).fillna("")
         for position, item in enumerate(map(Item._make, texts.to_numpy())):
-            if max(map(len, item)) > MAX_CHARACTERS:
-                raise data.table.error(position, f"a text is longer than the limit of {MAX_CHARACTERS:,} characters")
             if self.settings.method in NEED_A_SOURCE and item.translation.strip() and not item.source.strip():
                 raise data.table.error(position, f"the method {self.settings.method} needs a source")
         for start in range(0, len(data), _ROWS_AT_ONCE):

@@ -7,9 +7,8 @@ from pathlib import Path
 import regex
 
 from evaluation.aoa.lookup import Word
-from inference.prompts import Prompt, load_prompt
+from inference.prompts import Prompt, load_prompts
 from inference.requests import Request
-from submissions.errors import InputError, some_of
 
 _BUNDLED = Path(__file__).parent / "prompts"
 MARK = "<edit>"
@@ -25,15 +24,7 @@ class Prompts:
 
     @cached_property
     def _prompts(self) -> dict[str, Prompt]:
-        files = {file.stem: file for file in _BUNDLED.glob("*.txt")}
-        if self._folder:
-            own = {file.stem: file for file in Path(self._folder).glob("*.txt") if file.stem in files}
-            if not own:
-                raise InputError(
-                    f"{self._folder} has no prompt, such as {some_of([f'{name}.txt' for name in sorted(files)])}"
-                )
-            files |= own
-        return {name: load_prompt(file, required=("text",)) for name, file in files.items()}
+        return load_prompts(_BUNDLED, self._folder, required=("text",))
 
     def __getitem__(self, name: str) -> Prompt:
         self.used[name] = self._prompts[name].text

@@ -27,7 +27,7 @@ class Edit(NamedTuple):
     def narrowed(self, words: int) -> "Edit":
         """The same edit with only so many words on each side."""
         left, right = self.left.split(" ")[-words - 1 :], self.right.split(" ")[: words + 1]
-        return self._replace(left=" ".join(left), right=" ".join(right))
+        return self._replace(left=" ".join(left)[-20 * words :], right=" ".join(right)[: 20 * words])
 
 
 class Candidate(NamedTuple):

@@ -11,7 +11,6 @@ from inference.checkpoints import Checkpoint, find_checkpoint
 from inference.loading import load_model, load_tokenizer, torch_placement
 
 FLUENCY_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
-_WORDS_BEFORE, _WORDS_AFTER = 12, 6
 Place = tuple[str, str, str]  # the text before, the phrase, and the text after
 
 
@@ -30,12 +29,8 @@ class Fluency:
         """For each place, that of the phrase, and that of the words that follow it."""
         from inference.cache import answer_once
 
-        windows = [
-            (" ".join(left.split(" ")[-_WORDS_BEFORE - 1 :]), phrase, " ".join(right.split(" ")[: _WORDS_AFTER + 1]))
-            for left, phrase, right in places
-        ]
         identity = ("fluency", self.describe())
-        rows = answer_once(windows, self._compute, identity=identity, enabled=self._cache, label="checking grammar")
+        rows = answer_once(places, self._compute, identity=identity, enabled=self._cache, label="checking grammar")
         return np.array(rows, dtype=np.float64).reshape(-1, 2)
 
     @cached_property

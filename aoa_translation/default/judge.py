@@ -13,9 +13,9 @@ from evaluation.faithfulness import FaithfulnessCheck
 from inference.linear import Linear
 from inference.search import Verdict
 
-# Rounded from a logistic regression on 513 model-labelled edits of sentences from ASSET valid's last 1,000.
+# Adapted from a logistic regression on 513 model-labelled edits of sentences from ASSET valid's last 1,000.
 FIT = Linear(
-    {"phrase": 0.12, "what follows": 0.22, "support": 0.21, "rank": -0.4, "extra words": 0.19, "table": 0.3}, 0.3
+    {"phrase": 0.14, "what follows": 0.22, "support": 0.21, "rank": -0.4, "extra words": 0.19, "table": 0.45}, 0.35
 )
 _WORDS_AROUND = 8
 Choice = tuple[str, Sequence[Candidate]]  # a sentence as it first was, and the candidates for its next edit
@@ -53,14 +53,16 @@ class EditJudge:
         self._evidence |= {edit: ({}, list(broken_rules(edit, self._reader, self._strict))) for edit in new}
         if not (new := [edit for edit in new if not self._evidence[edit][1]]):
             return
-        places = [(edit.left, phrase, edit.right) for edit in new for phrase in (edit.old, edit.new)]
+        places = [
+            (edit.narrowed(12).left, text, edit.narrowed(6).right) for edit in new for text in (edit.old, edit.new)
+        ]
         fluency = self._fluency.log_probabilities(places)
         # The NLI model notices one word more readily, and sooner, in a short stretch.
         near = [edit.narrowed(_WORDS_AROUND) for edit in new]
         found = self._check.evidence([(edit.before, [edit.after]) for edit in near])
         for edit, (phrase, follows), [evidence] in zip(new, fluency[1::2] - fluency[::2], found, strict=True):
             features = {
-                "phrase": float(np.clip(phrase, -12, 6)),
+                "phrase": float(np.clip(phrase, -12, 2)),
                 "what follows": float(np.clip(follows, -10, 3)),
                 "support": evidence.support,
                 "extra words": min(3, len(edit.new.split()) - len(edit.old.split())),

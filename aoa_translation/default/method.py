@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
+import regex
+
 from aoa_translation.default.asking import Asker, read_phrases
 from aoa_translation.default.edits import Candidate, Edit, difference, fittings
 from aoa_translation.default.judge import EditJudge
@@ -26,6 +28,7 @@ class Round(NamedTuple):
     least_fit: float
 
 
+_PART = regex.compile(r"\S+(?: \S+){0,149}")  # text with no full stop is taken 150 words at a time
 TABLE_FIT = 0.6
 ROUNDS = (
     Round("phrases", Asker.phrases, 0.6),
@@ -138,7 +141,7 @@ def _pieces(text: str) -> list[str]:
     """The text cut so that its sentences are at the odd places, and the space between them at the even."""
     pieces, position = [], 0
     for line in text.splitlines():
-        for sentence in split_sentences(line):
+        for sentence in (part for whole in split_sentences(line) for part in _PART.findall(whole)):
             start = end = text.index(sentence.split()[0], position)
             for token in sentence.split():
                 end = text.index(token, end) + len(token)

@@ -10,14 +10,19 @@ from aoa_translation.reader import Reader
 from evaluation.aoa.lookup import Word
 from evaluation.faithfulness.words import content_stems, is_content, stem, words
 
+_LONGEST_WORD = 80
+_VAGUE = regex.compile(r"(?i)(?:an? )?(?:(?:type|kind|sort)s? of \w+|(?:some)?things?|stuff|substances?|words?|names?)")
+
 
 def is_fixed(text: str, word: Word, reader: Reader) -> bool:
-    """A rare word that no dictionary has, after a name, is Latin or foreign: Acacia pubescens."""
+    """A word that no other can stand for. One that no dictionary has, after a rare name, is Latin: Acacia pubescens."""
+    if len(word.text) > _LONGEST_WORD:
+        return True
+    if not word.listed_age and len(word.text) <= 4 and regex.search(r"(?r)\d $", text, endpos=word.start):
+        return True  # a unit: 1002 mbar
     unknown = not word.listed_age and reader.lookup.lemma(word.text) not in reader.lookup.dictionary
     follows_name = regex.search(r"(?r)\b(\p{Lu}\p{Ll}*)\.? $", text, endpos=word.start)
-    return bool(
-        unknown and follows_name and not reader.lookup.hardest_age(follows_name[1].lower()) and word.text.isalpha()
-    )
+    return bool(unknown and word.text.isalpha() and follows_name and reader.hard_words(follows_name[1].lower()))
 
 
 def broken_rules(edit: Edit, reader: Reader, strict: bool) -> Iterator[str]:
@@ -42,11 +47,13 @@ def broken_rules(edit: Edit, reader: Reader, strict: bool) -> Iterator[str]:
 
 def _dropped_content(edit: Edit, hard_stems: set[str]) -> Iterator[str]:
     old, new = words(edit.old), words(edit.new)
-    neighbours = {stem(word) for word in (*words(edit.left)[-2:], *words(edit.right)[:2]) if is_content(word)}
+    neighbours = {stem(word) for word in (*words(edit.left)[-3:], *words(edit.right)[:3]) if is_content(word)}
     if repeated := [word for word in new if stem(word) in neighbours and word not in old]:
         yield f"repeats its neighbour: {repeated[0]}"
     if not set(new) - set(old):
         yield "content dropped: nothing takes the hard word's place"
+    if _VAGUE.fullmatch(edit.new) or (len(old) > 1 and len(content_stems(edit.new)) < len(content_stems(edit.old)) - 1):
+        yield f"content dropped: {edit.new!r} says less"
     easy = content_stems(edit.old) - hard_stems
     if len(old) > 3 and (missing := easy - content_stems(edit.after)):
         yield f"content dropped: {min(missing)}"

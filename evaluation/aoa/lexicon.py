@@ -119,9 +119,11 @@ def _choose_columns(table: Table) -> tuple[str, str]:
         word = word or next(name for name in names if name != age)
         age = next(name for name in names if name != word)
         if table.headers[age].strip()[:1].isdigit():  # there is no header, and this is the first entry
+            if table.rows and table.rows[0] > 2:
+                raise InputError(f"{table.name}: put the header word,age on the first line")
             for name in names:
                 table.columns[name].insert(0, table.headers[name])
-            table.rows = [table.rows[0] - 1 if table.rows else 1, *table.rows]
+            table.rows = [1, *table.rows]
     if not (word and age):
         raise InputError(f"{table.name}: a word list needs the columns word and age; it has {some_of(names, 8)}")
     return word, age

@@ -16,6 +16,7 @@ _TOKEN = regex.compile(
 _OPENS_SENTENCE = regex.compile(r"""[.!?…:]['"”’)\]]*\s|\n|[“„«‘¿¡]$|\s["']$""")
 _ABBREVIATION = regex.compile(r"\p{Lu}|Mrs?|Ms|Dr|St|Mt|Prof|Gen|Sen|Rep|Gov|Rev|Lt|Col|Capt|Sgt|vs?")
 _HYPHEN = regex.compile("[‐‑-]")
+_ELIDED_NAME = regex.compile(r"\p{Ll}+['’]\p{Lu}")  # d'Azur
 _DIGIT = regex.compile(r"\p{N}")
 
 
@@ -90,11 +91,11 @@ class Lookup:
         if others:
             parts = [
                 self._ages(first, is_name),
-                *(self._ages(part, part.istitle() or (is_name and part.isupper())) for part in others),
+                *(self._ages(part, is_name if part.isupper() else part[0].isupper()) for part in others),
             ]
             listed, strict = zip(*parts, strict=True)
             return max(listed), max(strict)
-        if is_name or _DIGIT.search(word):
+        if is_name or _DIGIT.search(word) or _ELIDED_NAME.match(word):
             return 0.0, 0.0
         return 0.0, self._estimate(fold(word))
 

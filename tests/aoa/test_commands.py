@@ -5,13 +5,11 @@ import pytest
 from click.testing import CliRunner
 
 import evaluation
-from aoa_translation.__main__ import SAMPLES, main
+from aoa_translation.__main__ import SAMPLE, main
 from aoa_translation.experiment import run_experiment
 from aoa_translation.settings import Settings
 from submissions import load_gold, load_input, validate
 from submissions.sidecars import read_manifest
-
-SAMPLE = SAMPLES / "translations.json"
 
 
 def call(*arguments):

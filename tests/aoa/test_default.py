@@ -82,6 +82,7 @@ def test_the_table_follows_the_hard_words_inflection(reader, word, phrase):
         ("The big old Echidna ate an inscription.", "too hard"),
         ("The big old ate an inscription.", "content dropped"),
         ("The animal ate a note.", "content dropped"),
+        ("The big old type of animal ate an inscription.", "content dropped"),
         ("The big old old ate an inscription.", "repeats"),
         ("The large old echidna ate an inscription.", "no hard word is gone"),
     ],
@@ -95,6 +96,12 @@ def test_a_word_in_the_table_needs_no_language_model(reader):
     row = run(reader, object(), "We reside here.\n\nIt is hot.  They reside there.", ["live"])
     assert row["simplified"] == "We live here.\n\nIt is hot.  They live there."
     assert (row["hard_words"], row["replacements"]) == (["reside"], {"reside": "live"})
+
+
+@pytest.mark.parametrize("text", ["The wind fell to 1002 mbar.", "We grow Acacia pubescens."])
+def test_units_and_latin_names_stay_and_are_flagged(reader, text):
+    row = run(reader, object(), text, [])
+    assert (row["simplified"], len(row["still_hard"])) == (text, 1)
 
 
 def test_rounds_remember_what_failed_and_end_in_constrained_generation(reader, scripted):

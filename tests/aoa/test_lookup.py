@@ -57,6 +57,7 @@ def test_a_form_has_the_age_of_its_entry(reader, form, listed):
         ("NATO met in the 1940s at www.cognition.example now.", []),
         ("THE INSCRIPTION IS OLD", ["INSCRIPTION"]),
         ("It is a Paris-ceded town.", ["Paris-ceded"]),
+        ("We saw the Cyber-Controller's dog in Côte d'Azur.", []),
         ("Its dog usually doesn't bite.", []),
     ],
 )
@@ -106,7 +107,12 @@ def test_word_lists_as_people_save_them(tmp_path, content, encoding):
 
 @pytest.mark.parametrize(
     ("content", "message"),
-    [("word,age\ncat,3\ndog,young\n", "row 3"), ("word,age\ncat,300\n", "not an age"), ("a,b,c\n1,2,3\n", "columns")],
+    [
+        ("word,age\ncat,3\ndog,young\n", "row 3"),
+        ("word,age\ncat,300\n", "not an age"),
+        ("cat,3\ndog,3\nword,4\nzoo,5\n", "header"),
+        ("a,b,c\n1,2,3\n", "columns"),
+    ],
 )
 def test_a_bad_word_list_names_the_cause(tmp_path, content, message):
     (path := tmp_path / "list.csv").write_text(content)

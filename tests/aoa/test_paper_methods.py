@@ -81,7 +81,7 @@ def test_direct_translation_names_the_age_and_hides_the_first_translation(script
     [
         ("direct", {"source": None}, "row 1: the method direct needs a source"),
         ("post-editor", {}, "needs --post-editor"),
-        ("paper", {"translation": "word " * 200_000}, "limit of 20,000"),
+        ("paper", {"translation": "word " * 200_000}, "limit is 20,000"),
     ],
 )
 def test_refusals(reader, method, row, message):
