@@ -47,7 +47,8 @@ def test_a_disk_that_fills_under_the_cache(job, server, earlier_run, expected, r
 
 def test_a_disk_that_fills_under_the_run(job, server, earlier_run, run_on_disk_of):
     failed = run_on_disk_of(1000, *job.arguments(server), "--no-cache")
-    assert (failed.returncode, failed.stderr.splitlines()[-1]) == (1, "Error: run.json: File too large")
+    assert failed.returncode == 1 and failed.stderr.endswith("run.json: File too large\n")
+    assert "Traceback" not in failed.stderr
     assert earlier_run()
 
 
