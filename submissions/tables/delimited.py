@@ -1,7 +1,7 @@
 """CSV and TSV, with quoted cells or with quotation marks that are only text."""
 
 import csv
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from typing import NamedTuple
 
 from submissions.errors import InputError, warn
@@ -69,7 +69,7 @@ def _ends_in_prose(row: list[str], rows: list[list[str]], width: int) -> bool:
 def _records(name: str, lines: list[str], header: Header) -> Iterator[tuple[int, list[str]]]:
     separator, width = header.separator, len(header.cells)
     tabs = separator == "\t"
-    never_quoted = tabs and any(_has_bare_quote(line, width) for line in lines if '"' in line)
+    never_quoted = tabs and is_unquoted(lines, width)
     position = header.line + 1
     while position < len(lines):
         line, used = lines[position], 1
@@ -95,7 +95,7 @@ def _records(name: str, lines: list[str], header: Header) -> Iterator[tuple[int,
         position += used
 
 
-def _has_bare_quote(line: str, width: int) -> bool:
-    """A writer that quotes leaves no quotation mark inside a bare cell, so one such cell shows that none is quoted."""
-    cells = line.split("\t")
-    return len(cells) == width and any('"' in cell.strip()[1:-1].replace('""', "") for cell in cells)
+def is_unquoted(lines: Iterable[str], width: int) -> bool:
+    """Of TSV. A writer that quotes leaves no quotation mark inside a bare cell, so one such cell shows that none is."""
+    rows = (cells for line in lines if '"' in line and len(cells := line.split("\t")) == width)
+    return any('"' in cell.strip()[1:-1].replace('""', "") for cells in rows for cell in cells)

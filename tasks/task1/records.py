@@ -10,7 +10,7 @@ from typing import IO, Any
 
 from submissions.errors import InputError
 from submissions.tables import Source, load_table
-from submissions.tables.delimited import locate_header
+from submissions.tables.delimited import is_unquoted, locate_header
 from submissions.tables.opening import open_bytes, open_text, plain_name
 
 Records = Iterator[tuple[int, Any]]
@@ -80,11 +80,7 @@ def stream_delimited(stream: IO[str], name: str, known: Collection[str]) -> Reco
     head = list(islice(lines, 1000))
     header = locate_header(head, known)
     body = head[header.line + 1 :]
-    # A writer that quotes leaves no quotation mark in a bare cell. Many writers of TSV never quote.
-    one_line_rows = (cells for line in body if len(cells := line.split("\t")) == len(header.cells) and cells[0])
-    bare = header.separator == "\t" and any(
-        '"' in cell.strip()[1:-1].replace('""', "") for cells in one_line_rows for cell in cells
-    )
+    bare = header.separator == "\t" and is_unquoted(body, len(header.cells))
     quoting: Any = csv.QUOTE_NONE if bare else csv.QUOTE_MINIMAL
     reader = csv.reader(
         chain(body, lines), delimiter=header.separator, quoting=quoting, skipinitialspace=True, strict=True
