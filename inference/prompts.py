@@ -46,3 +46,16 @@ def load_prompt(path: str | os.PathLike[str], required: tuple[str, ...] = ()) ->
         if f"{{{name}}}" not in text:
             raise ModelError(f"{path}: the prompt lacks the field {{{name}}}")
     return Prompt(text, tuple(turns))
+
+
+def load_prompts(
+    bundled: Path, own: str | os.PathLike[str] | None = None, required: tuple[str, ...] = ()
+) -> dict[str, Prompt]:
+    """Each NAME.txt of a folder, by name. A file of the same name in the user's `own` folder takes its place."""
+    files = {file.stem: file for file in sorted(bundled.glob("*.txt"))}
+    if own:
+        given = {file.stem.lower(): file for file in Path(own).iterdir() if file.suffix.lower() == ".txt"}
+        if not given.keys() & files.keys():
+            raise ModelError(f"{own} has no prompt; the names are {', '.join(file.name for file in files.values())}")
+        files = {name: given.get(name, file) for name, file in files.items()}
+    return {name: load_prompt(file, required) for name, file in files.items()}

@@ -8,18 +8,17 @@ from typing import Any
 import click
 
 from inference.language_model import ENGINES, PHI_3, LanguageModel
+from submissions.options import stack
 
 Command = Callable[..., Any]
 FILE = click.Path(dir_okay=False, path_type=Path)
+FOLDER = click.Path(file_okay=False, path_type=Path)
 
 
-def stack(*options: Callable[[Command], Command]) -> Callable[[Command], Command]:
-    def decorate(command: Command) -> Command:
-        for option in reversed(options):
-            command = option(command)
-        return command
-
-    return decorate
+def or_sample(file: Path | None, sample: Path) -> Path:
+    if file is None:
+        click.echo(f"No input was given: using the bundled sample {sample.name}.", err=True)
+    return file or sample
 
 
 output_options = stack(

@@ -59,14 +59,11 @@ class FaithfulnessCheck:
     def describe(self) -> dict[str, Any]:
         return {"check": self._classifier.describe()}
 
-    def judge(self, pairs: Sequence[tuple[str, str]], prompt: str = "", most_risk: float = 0.5) -> list[Judgement]:
-        """Judge each (source, output). Give the `prompt`, with its examples, to have their words recognised.
-
-        A sentence is unsupported above `most_risk`. A system that can try again does well to set it lower.
-        """
+    def judge(self, pairs: Sequence[tuple[str, str]], prompt: str = "") -> list[Judgement]:
+        """Judge each (source, output). Give the `prompt`, with its examples, to have their words recognised."""
         cases = [(source, split_sentences(output) or [""]) for source, output in pairs]
         found = zip(cases, self.evidence(cases, prompt), strict=True)
-        judgements = [self._judgement(source, evidence, most_risk) for (source, _), evidence in found]
+        judgements = [self._judgement(source, evidence) for (source, _), evidence in found]
         # A much shorter output has lost nothing if the source follows from it.
         short = [at for at, judgement in enumerate(judgements) if Fault.MAIN_POINT in judgement.problems]
         backwards = [(pairs[at][1], without_statistics(pairs[at][0])) for at in short]
@@ -101,13 +98,13 @@ class FaithfulnessCheck:
         logits, column = self._classifier.logits(pairs, cache=self._cache, label="checking"), labels.index("entailment")
         return (logits[:, column] - np.logaddexp.reduce(np.delete(logits, column, 1), 1)).tolist()
 
-    def _sentence(self, evidence: Evidence, most_risk: float = 0.5) -> SentenceJudgement:
+    def _sentence(self, evidence: Evidence) -> SentenceJudgement:
         risk = self._heads["unsupported"].probability({"least support": evidence.support})
-        problems = evidence.problems or ([Fault.UNSUPPORTED.at(evidence.text)] if risk > most_risk else [])
+        problems = evidence.problems or ([Fault.UNSUPPORTED.at(evidence.text)] if risk > 0.5 else [])
         return SentenceJudgement(evidence.text, tuple(dict.fromkeys(problems)), risk)
 
-    def _judgement(self, source: str, evidence: list[Evidence], most_risk: float) -> Judgement:
-        sentences = tuple(self._sentence(sentence, most_risk) for sentence in evidence)
+    def _judgement(self, source: str, evidence: list[Evidence]) -> Judgement:
+        sentences = tuple(map(self._sentence, evidence))
         features = output_features(source, evidence)
         problems = [problem for sentence in sentences for problem in sentence.problems]
         if not problems and self._heads["lost"].value(features) > 0:

@@ -65,5 +65,5 @@ def repetition(source: str, sentence: str, earlier: Sequence[str]) -> Iterator[s
     else:
         in_source = Counter(phrases(source, 4))
         for phrase, count in Counter(phrases(sentence, 4)).most_common(1):
-            if count > 1 and count > in_source[phrase] and sum(map(is_content, phrase)) > 1:
+            if count > 2 and count > in_source[phrase] and sum(map(is_content, phrase)) > 1:
                 yield Fault.REPETITION.at(" ".join(phrase))

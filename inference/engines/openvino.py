@@ -73,6 +73,8 @@ class OpenVinoEngine(LocalEngine):
         finally:
             for job in running:
                 job.handle.cancel()
+            if "_pipeline" in vars(self):
+                self._pipeline.step()  # frees the blocks of stopped requests, or OpenVINO reports a leak at exit
 
     def _run(self, requests: Sequence[Request], running: list[_Running]) -> Iterator[tuple[int, Reply]]:
         # Long answers start first, so that the batch stays full until near the end.

@@ -8,22 +8,16 @@ import click
 from inference import LanguageModel
 from submissions import InputError
 from submissions.command import Group
-from tasks.options import FILE, language_model_options, output_options, stack
+from submissions.options import stack
+from tasks.options import FILE, FOLDER, language_model_options, or_sample, output_options
 from tasks.task3.settings import SAMPLES, Settings, parse_path
 
-_FOLDER = click.Path(file_okay=False, path_type=Path)
 _input_option = click.option("--input", type=FILE, help="[default: a bundled sample]")
 _recipe_options = stack(
-    click.option("--prompts", type=_FOLDER, help="A folder with your own s.txt, l.txt, sl.txt or plain.txt."),
+    click.option("--prompts", type=FOLDER, help="A folder with your own prompts, such as s.txt and l.txt."),
     click.option("--examples", type=FILE, multiple=True, help="Training pairs; or sources, and again for references."),
     click.option("--selector", type=FILE, help="Weights made by `fit`."),
 )
-
-
-def _or_sample(file: Path | None, sample: str) -> Path:
-    if file is None:
-        click.echo(f"No --input: using the bundled sample {sample}.", err=True)
-    return file or SAMPLES / sample
 
 
 def _checked_path(path: str | None, recipe: str) -> str:
@@ -60,7 +54,7 @@ def main(
     from tasks.task3.reading import read_input
     from tasks.task3.run import Simplifier, default_run_id, write_simplified
 
-    data = read_input(_or_sample(input, "sentences.json"), limit)
+    data = read_input(or_sample(input, SAMPLES / "sentences.json"), limit)
     run_id = run_id or default_run_id(data, settings)
     output = prepare_output(output or Path(f"{run_id}.json"), settings.examples)
     click.echo(write_simplified(data, Simplifier(settings, model), output, run_id), err=True)
@@ -76,7 +70,7 @@ def main(
 @click.option("--gold", type=FILE, multiple=True, help="References. Several files are several references.")
 @click.option("--path", "paths", multiple=True, default=("slsl", "lsls"), show_default=True, help="Once for each path.")
 @click.option("--drop-filtered", is_flag=True, help="Leave filtered items out of the scores, as the paper did.")
-@click.option("--output", type=_FOLDER, default="study", show_default=True, help="A folder for the table and plots.")
+@click.option("--output", type=FOLDER, default="study", show_default=True, help="A folder for the table and plots.")
 @_recipe_options
 @language_model_options()
 def study(
@@ -90,7 +84,7 @@ def study(
     from tasks.task3 import studies
     from tasks.task3.reading import read_input
 
-    data = read_input(_or_sample(input, "sentences.json"), limit)
+    data = read_input(or_sample(input, SAMPLES / "sentences.json"), limit)
     prepare_output(output / "stages.csv", [input, *gold])
     table = studies.study(data, gold or SAMPLES / "sentences_reference.json", checked, **chosen)
     studies.write_study(table, output)
@@ -122,7 +116,7 @@ def detect(
     from submissions.atomic import prepare_output
     from tasks.task3 import detection
 
-    data = load_input(_or_sample(input, "generated.json"), detection.FORMATS).head(limit)
+    data = load_input(or_sample(input, SAMPLES / "generated.json"), detection.FORMATS).head(limit)
     run_id, check = run_id or f"toolkit_task{subtask}_check", FaithfulnessCheck(model, cache=not no_cache)
     output = prepare_output(output or Path(f"{run_id}.json"), [abstracts])
     with RunWriter(output, detection.run_format(data, subtask), run_id, input=data) as writer:

@@ -11,6 +11,11 @@ from evaluation.text.fkgl import syllables
 
 _EASY_ZIPF = 4.5  # about the 3,000 commonest words
 _CLAUSE = regex.compile(r"[;:]|, (?:and|but|which|who|where|while|with|\w+ing)\b|\b(?:although|whereas|because|but)\b")
+_DEPENDENT = regex.compile(
+    r"(?:Who|Whom|Whose|Which|Including|Such as|As well as|But not|And not|[-−]\d).*"
+    r"|(?:With|Without|From|In|On|At|For|By|To|Of|Where|When|While|Because|Although|Compared|\p{Lu}\w+ing (?:the|an?))\b"
+    r"(?:(?!, |\b(?:is|are|was|were|has|have|had|can|may)\b).)*"
+)
 _LOWER_CASE_WORD = regex.compile(r"(?<![\p{L}\d])(?:\p{Ll}|(?<=^|[.!?] )\p{Lu})\p{Ll}{3,}\b")
 
 
@@ -35,3 +40,12 @@ def needs(stage: str, text: str) -> bool:
     if stage == "l":
         return hardness(text) >= 1
     return any(len(part.split()) > (13 if _CLAUSE.search(part) else 22) for part in split_sentences(text))
+
+
+def is_fragment(sentence: str, whole: str) -> bool:
+    """Whether a split has only put a full stop before a clause that cannot stand alone."""
+    opening = " ".join(words(sentence)[:3])
+    was_inside = f" {opening}" in " ".join(words(whole)) and not any(
+        " ".join(words(old)).startswith(opening) for old in split_sentences(whole)
+    )
+    return was_inside and bool(_DEPENDENT.fullmatch(sentence))

@@ -5,16 +5,19 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-from evaluation.faithfulness import FaithfulnessCheck
+import regex
+
+from evaluation.faithfulness import FaithfulnessCheck, Fault, Judgement
 from evaluation.faithfulness.abbreviations import definitions
 from evaluation.faithfulness.rules import rule_problems
-from evaluation.faithfulness.sentences import refers_back
+from evaluation.faithfulness.sentences import refers_back, split_sentences
 from evaluation.faithfulness.statistics import without_statistics
+from evaluation.faithfulness.words import content_stems
 from inference import Generator, Request
 from inference.search import Verdict
 from inference.storage import fingerprint
 from tasks.task3.chain import Answer, Chain, Passage, Rounds, Step
-from tasks.task3.difficulty import needs
+from tasks.task3.difficulty import is_fragment, needs
 from tasks.task3.examples import ExamplePool
 from tasks.task3.filters import TOO_LONG_TO_READ, filtered
 from tasks.task3.plain_words import with_plain_words
@@ -23,15 +26,21 @@ from tasks.task3.settings import AUTO, Settings
 
 OUTRANKED = "outranked"  # by a candidate that passed the check, so it was not checked itself
 NO_BETTER = "no better than the text before"
-AUTO_PROMPTS = ("sl", "plain")
+FRAGMENT = "not a whole sentence"
+AUTO_PROMPTS = ("plain", "s")  # a free rewrite, and a split that keeps the words
+_RETRY_PROMPTS = {"s": "s", "l": "light", AUTO: "light"}
 _RETRY_TEMPERATURE = 0.7
-_MOST_RISK = 0.2  # stricter than when judging a run: a rejected rewrite costs little, and a false one a lot
+# Stricter than when judging a run: a rejected rewrite costs little, and a false one a lot. The NLI model misses more
+# errors the more is reworded, so each content word that goes lowers the risk that is allowed.
+_MOST_RISK, _FOR_EACH_WORD, _LEAST_RISK = 0.17, 0.89, 0.06
+# Words in brackets that neither limit the claim nor define an abbreviation.
+_ASIDE = regex.compile(r" \((?![^()]*\b(?:not?|only|except|but|if|unless|excluding)\b)[^()]*[ a-z]{3}[^()]*\)(?![\w-])")
 _LONGEST_CONTEXT = 300  # characters
 
 
 def by_rule(stage: str, text: str) -> str:
     """The edits that need no model."""
-    text = without_statistics(text)
+    text = without_statistics(" ".join(text.split()))
     return text if stage == "s" else with_plain_words(text)
 
 
@@ -49,39 +58,45 @@ class FaithfulRecipe:
         return {**self._check.describe(), "selector": self._selector_name}
 
     def request(self, kind: str, text: str, passage: Passage, retry: bool = False) -> Request:
-        """A retry goes another way: it samples, and it leaves out the context and the user's examples."""
+        """A retry leaves out the context and the user's examples."""
         *lead, last = self.prompts[kind].messages(text=text, context="" if retry else _context(passage, text))
         if self._examples and not retry:
             lead += self._examples.turns(kind, passage.source)
         request = Request((*lead, last), len(text.encode()) // 3 + 24, stop=("\n",))
-        if retry:
+        if retry and kind == "s":  # it has no gentler prompt to try
             return replace(request, temperature=_RETRY_TEMPERATURE, seed=int(fingerprint(self._seed, text)[:7], 16))
         return request
 
     def rounds(self, chain: Chain) -> Rounds:
-        if self._path == AUTO:
-            step = self._begin(chain, AUTO)
-            kinds = _kinds_needed(chain)
-            step.note = f"tried {', '.join(kinds)}" if kinds else "nothing to do"
-            yield from self._rewrite(chain, step, kinds)
-            return
         settled: dict[str, str] = {}  # for each stage, the text that it last left
-        for stage in self._path:
+        for stage in [AUTO] if self._path == AUTO else self._path:
             step = self._begin(chain, stage)
             if settled.get(stage) == step.text:
                 step.note = "unchanged since this stage last ran"
-            elif needs(stage, step.text) or (stage == "l" and _untouched(chain)):
-                yield from self._rewrite(chain, step, [stage])
+            elif kinds := _kinds_needed(stage, chain):
+                yield from self._rewrite(chain, step, kinds)
             else:
-                step.note = "nothing to do"
+                step.note = "nothing for the model to do"
             settled[stage] = step.text
 
     def _begin(self, chain: Chain, stage: str) -> Step:
         step, source = chain.begin(stage), chain.passage.source
-        edited = by_rule(stage, step.text)
+        edited = self._edited(stage, source, step.text)
         if edited != step.text.strip() and not rule_problems(source, edited):
             step.text = edited
         return step
+
+    def _edited(self, stage: str, source: str, text: str) -> str:
+        """The text after the edits by rule, and without the asides that the selector would not keep."""
+        text = by_rule(stage, text)
+        for aside in _ASIDE.findall(text):
+            text = max(text, text.replace(aside, "", 1), key=lambda choice: self._selector.value(source, choice))
+        return text
+
+    def _doubts(self, source: str, text: str, judgement: Judgement) -> tuple[str, ...]:
+        gone = len(content_stems(self._edited(AUTO, source, source)) - content_stems(text))
+        allowed = max(_LEAST_RISK, _MOST_RISK * _FOR_EACH_WORD**gone)
+        return tuple(Fault.UNSUPPORTED.at(each.text) for each in judgement.sentences if each.risk > allowed)
 
     def _rewrite(self, chain: Chain, step: Step, kinds: Sequence[str]) -> Rounds:
         for retry in (False, True):
@@ -89,14 +104,14 @@ class FaithfulRecipe:
             if not all(map(self._model.fits, requests)):
                 step.attempts.append(Verdict("", (TOO_LONG_TO_READ,)))
                 return
-            verdicts = (yield requests) if requests else []
+            verdicts = yield requests
             step.attempts += verdicts
             if accepted := next((verdict for verdict in verdicts if not verdict.problems), None):
                 step.text = accepted.text
                 return
-            kinds = [kind for kind, verdict in zip(kinds, verdicts, strict=True) if verdict.problems != (NO_BETTER,)][
-                :1
-            ]
+            if all(verdict.problems == (NO_BETTER,) for verdict in verdicts) and not _untouched(chain):
+                return
+            kinds = [_RETRY_PROMPTS[step.stage]]
 
     def check(self, answers: Sequence[Answer]) -> list[Verdict]:
         """Screen every candidate cheaply. Then the model reads each chain's best, its next best, and so on."""
@@ -109,10 +124,10 @@ class FaithfulRecipe:
         while queues := [queue for queue in queues if queue]:
             best = [queue.pop(0) for queue in queues]
             pairs = [(answers[position].chain.passage.source, verdicts[position].text) for position in best]
-            judgements = self._check.judge(pairs, most_risk=_MOST_RISK)
-            for queue, position, judgement in zip(queues, best, judgements, strict=True):
-                verdicts[position] = replace(verdicts[position], problems=judgement.problems)
-                while queue and not judgement.problems:
+            for queue, position, pair, judgement in zip(queues, best, pairs, self._check.judge(pairs), strict=True):
+                problems = judgement.problems or self._doubts(*pair, judgement)
+                verdicts[position] = replace(verdicts[position], problems=problems)
+                while queue and not problems:
                     passed_over = queue.pop()
                     verdicts[passed_over] = replace(verdicts[passed_over], problems=(OUTRANKED,))
         return verdicts
@@ -124,7 +139,8 @@ class FaithfulRecipe:
             return verdict
         shown = "\n".join(message.content for message in answer.request.messages[:-1])
         gain = self._selector.value(source, verdict.text) - self._selector.value(source, answer.chain.text)
-        problems = rule_problems(source, verdict.text, shown) or (() if gain > 0 else (NO_BETTER,))
+        problems = rule_problems(source, verdict.text, shown) or _fragments(answer.chain.text, verdict.text)
+        problems = problems or (() if gain > 0 else (NO_BETTER,))
         return Verdict(verdict.text, problems, round(gain, 2))
 
 
@@ -132,11 +148,15 @@ def _untouched(chain: Chain) -> bool:
     return chain.text == chain.passage.source and len(chain.text.split()) > 3
 
 
-def _kinds_needed(chain: Chain) -> list[str]:
-    """The prompts worth trying. `sl` splits and rewords at once, and `plain` is a lighter edit."""
-    if needs("s", chain.text) or needs("l", chain.text):
-        return list(AUTO_PROMPTS)
-    return ["plain"] if _untouched(chain) else []
+def _kinds_needed(stage: str, chain: Chain) -> list[str]:
+    """The prompts that are worth trying."""
+    splits, rewords = needs("s", chain.text), needs("l", chain.text) or _untouched(chain)
+    wanted = {"s": {"s": splits}, "l": {"l": rewords}, AUTO: {"plain": splits or rewords, "s": splits}}
+    return [kind for kind, needed in wanted[stage].items() if needed]
+
+
+def _fragments(before: str, text: str) -> tuple[str, ...]:
+    return tuple(f"{FRAGMENT}: {sentence}" for sentence in split_sentences(text) if is_fragment(sentence, before))
 
 
 def _context(passage: Passage, text: str) -> str:

@@ -12,10 +12,7 @@ LONGEST_TEXT = 100_000  # characters; a long abstract has 8,000
 
 def read_input(source: Source | Dataset, limit: int | None = None) -> Dataset:
     data = load_input(source, FORMATS).head(limit)
-    for index, text in enumerate(data.table.columns[data.format.source]):
-        if len(text) > LONGEST_TEXT:
-            raise data.table.error(index, f"the text has {len(text):,} characters, and the limit is {LONGEST_TEXT:,}")
-    return data
+    return data.within(LONGEST_TEXT, data.format.source)
 
 
 def holds_documents(data: Dataset) -> bool:

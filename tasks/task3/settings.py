@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import regex
 
-from inference.prompts import Prompt, load_prompt
+from inference.prompts import Prompt, load_prompts
 from submissions.errors import InputError
 
 if TYPE_CHECKING:
@@ -52,10 +52,4 @@ class Settings:
         return parse_path(self.path, self.recipe)
 
     def load_prompts(self) -> dict[str, Prompt]:
-        files = {file.stem: file for file in sorted((_PROMPTS / self.recipe).glob("*.txt"))}
-        if self.prompts:
-            own = {file.stem.lower(): file for file in Path(self.prompts).iterdir() if file.suffix.lower() == ".txt"}
-            if not own.keys() & files.keys():
-                raise InputError(f"{self.prompts}: found none of {', '.join(file.name for file in files.values())}")
-            files = {name: own.get(name, file) for name, file in files.items()}
-        return {name: load_prompt(file, required=("text",)) for name, file in files.items()}
+        return load_prompts(_PROMPTS / self.recipe, self.prompts, required=("text",))

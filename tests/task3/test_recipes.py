@@ -78,7 +78,9 @@ def test_a_text_past_the_context_is_split_at_sentences_and_never_cut():
 
 
 def test_an_unfaithful_rewrite_is_tried_again_another_way():
-    text, steps, asked = run(HARD, lambda r: EASY if r.temperature else EASY.replace("may", "will"), "l")
+    text, steps, asked = run(
+        HARD, lambda r: EASY if "Swap" in r.messages[0].content else EASY.replace("may", "will"), "l"
+    )
     assert text == EASY
     assert [attempt["problems"] for attempt in steps[0]["attempts"]] == [("hedge dropped: may",), ()]
     assert len(asked) == 2
@@ -97,6 +99,15 @@ def test_when_every_try_fails_the_source_stays_and_the_stages_are_not_repeated()
     assert text == HARD
     assert len(asked) == 4
     assert [step.get("note") for step in steps[2:]] == ["unchanged since this stage last ran"] * 2
+
+
+def test_a_split_into_fragments_is_rejected():
+    broken = (
+        "The new coating. Which was synthesised at low temperature. It may diminish corrosion of submerged pipelines."
+    )
+    text, steps, _ = run(HARD, lambda request: SPLIT if request.temperature else broken, "s")
+    assert text == SPLIT
+    assert steps[0]["attempts"][0]["problems"] == ("not a whole sentence: Which was synthesised at low temperature.",)
 
 
 def test_auto_picks_a_faithful_candidate():
@@ -152,7 +163,7 @@ def test_a_plan_spares_short_abstracts_and_what_later_sentences_need():
 @pytest.mark.parametrize(
     ("text", "plain"),
     [
-        ("A total of 40 participants utilised an RCT.", "40 people used a study."),
+        ("A total of 40 participants utilised an RCT.", "40 people used a randomised controlled trial."),
         ("Moreover, adverse events were rare prior to surgery.", "Also, side effects were rare before surgery."),
         ('He wrote "prior to dawn" for the Hypertension Society.', None),
         ("We counted serious adverse events (SAEs) at the murder trial.", None),
@@ -175,5 +186,12 @@ def test_the_study_can_leave_out_filtered_items_and_counts_them():
 
 
 def test_a_text_past_the_limit_is_refused_with_its_row():
-    with pytest.raises(InputError, match=r"row 1: the text has 1,000,000 characters"):
+    with pytest.raises(InputError, match=r"row 1: source_snt has 1,000,000 characters"):
         run("word " * 200_000, str, "l")
+
+
+def test_an_aside_that_limits_the_claim_is_never_dropped():
+    source = (
+        "It was effective (except in the pooled subgroup analyses) in adults (per protocol analyses, respectively)."
+    )
+    assert run(source, lambda _: "", "s")[0] == "It was effective (except in the pooled subgroup analyses) in adults."
