@@ -31,8 +31,8 @@ def supplied_definitions(supplied: Dataset) -> Dataset:
             continue
         for name, grade in GRADES.items():
             cell = table.columns[name][index] if name in table.columns else None
-            for text in map(str.strip, [cell] if isinstance(cell, str) else cell or ()):
-                if text and text not in known:
+            for spelled in [cell] if isinstance(cell, str) else cell or ():
+                if (text := " ".join(spelled.split())) and text not in known:
                     known[text] = str(len(known) + 1)
                     found.append((index, known[text], text, grade))
     candidates = table.take([index for index, *_ in found])

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
+import regex
 
 from inference.encoders import Embedder
 from tasks.task2.spans import Sentence, Span, frequency, is_acronym
@@ -21,7 +22,7 @@ def word_encoder(engine: str | None = None) -> Embedder:
 def word_features(sentences: Sequence[Sentence], encoder: Embedder) -> list[np.ndarray]:
     """For each sentence, a row a word: the mean of its tokens' vectors, its frequency and its shape."""
     pieces = [(number, *piece) for number, sentence in enumerate(sentences) for piece in _pieces(sentence)]
-    texts = [text for _, text, _ in pieces]
+    texts = [regex.sub(r"\s", " ", text) for _, text, _ in pieces]  # to RoBERTa, a no-break space is a word
     vectors: list[list[np.ndarray]] = [[] for _ in sentences]
     for (number, _, words), encoded, tokens in zip(
         pieces, encoder.encode(texts), encoder.embed_tokens(texts), strict=True

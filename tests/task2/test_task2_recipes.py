@@ -67,6 +67,15 @@ def test_every_term_is_a_span_whatever_the_model_says_and_the_limit_holds():
     assert not unasked.asked
 
 
+def test_no_break_spaces_change_no_term():
+    text = "Ocean acidification slows the calcification of corals."
+    plain, odd = (
+        find_terms(sentences(text.replace(" ", space)), Scripted(""), Settings(model_weight=0)) for space in " \xa0"
+    )
+    assert "Ocean acidification" in plain["term"].tolist()
+    assert odd["term"].str.replace("\xa0", " ").tolist() == plain["term"].tolist()
+
+
 def test_acter(shared_data):
     source = load_input(shared_data / "task2/acter/dev200_documents.json", "2024-2.1").head(60)
     found = find_terms(source, Scripted("[]"), Settings(max_terms=0, model_weight=0))
