@@ -12,7 +12,7 @@ from submissions.atomic import atomic_file
 def plot_differences(differences: Sequence[float], least: float, path: Path) -> None:
     figure = Figure(figsize=(6.4, 3.8), layout="constrained")
     axes = figure.subplots()
-    axes.hist(np.clip(differences, -10, 10), 41, (-10.25, 10.25), log=True)
+    axes.hist(np.clip(differences, -10, 10), 41, range=(-10.25, 10.25), log=True)
     axes.axvline(least, color="black", linestyle="--", label=f"pairs above {least:g} are kept")
     axes.set(xlabel="Age of the hardest word: back-translation minus reference (years)", ylabel="Sentences")
     axes.legend()

@@ -8,6 +8,7 @@ import regex
 from aoa_translation.default.edits import Edit
 from aoa_translation.prompting import Prompts, sentence_request
 from aoa_translation.reader import Reader
+from evaluation.faithfulness.words import content_stems
 from inference.requests import Generator, Reply, Request
 
 _ALLOWED_WORDS = 5000
@@ -51,4 +52,4 @@ class Asker:
 def read_phrases(reply: Reply) -> list[str]:
     parts = reply.text.split(",")[: -1 if reply.cut_off else None]
     phrases = (part.strip(" \"'“”*").removeprefix("or ").removeprefix("and ") for part in parts)
-    return [phrase for phrase in phrases if _PHRASE.fullmatch(phrase)]
+    return [phrase for phrase in phrases if _PHRASE.fullmatch(phrase) and content_stems(phrase)]

@@ -18,6 +18,7 @@ from aoa_translation.reader import Reader
 from aoa_translation.settings import Settings
 from evaluation.aoa.lookup import Word
 from evaluation.faithfulness.sentences import split_sentences
+from evaluation.faithfulness.words import content_stems
 from inference.requests import Generator, Reply, Request
 from inference.search import Search, Verdict, propose_and_check
 
@@ -93,8 +94,8 @@ class DefaultMethod:
             if current.ask is not Asker.rewrite:
                 known = draft.phrases.setdefault(word, {})
                 known |= {phrase: rank for rank, phrase in enumerate(read_phrases(reply)) if phrase not in known}
-            elif not reply.cut_off:
-                draft.rewrites[word] = difference(draft.text, reply.text)
+            elif not reply.cut_off and content_stems((rewrite := difference(draft.text, reply.text)).new):
+                draft.rewrites[word] = rewrite
         self._improve(drafts, current.name, current.least_fit)
         return [Verdict(draft.text) for draft, _ in asked]
 

@@ -1,7 +1,7 @@
 """What rules an edit out before any model sees it."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import regex
 
@@ -11,6 +11,7 @@ from evaluation.aoa.lookup import Word
 from evaluation.faithfulness.words import content_stems, is_content, stem, words
 
 _LONGEST_WORD = 80
+_DEFINES = regex.compile(r"(?: \([^)]*\))? (?:is an? |means |refers to )")
 _VAGUE = regex.compile(r"(?i)(?:an? )?(?:(?:type|kind|sort)s? of \w+|(?:some)?things?|stuff|substances?|words?|names?)")
 
 
@@ -18,6 +19,8 @@ def is_fixed(text: str, word: Word, reader: Reader) -> bool:
     """A word that no other can stand for. One that no dictionary has, after a rare name, is Latin: Acacia pubescens."""
     if len(word.text) > _LONGEST_WORD:
         return True
+    if regex.fullmatch("(?:An? |The )?", text[: word.start]) and _DEFINES.match(text, pos=word.end):
+        return True  # the sentence is about this very word: "A pulpit is a ..."
     if not word.listed_age and len(word.text) <= 4 and regex.search(r"(?r)\d $", text, endpos=word.start):
         return True  # a unit: 1002 mbar
     unknown = not word.listed_age and reader.lookup.lemma(word.text) not in reader.lookup.dictionary
@@ -42,13 +45,14 @@ def broken_rules(edit: Edit, reader: Reader, strict: bool) -> Iterator[str]:
         yield "no hard word is gone"
     if lost := reader.kept_words(edit.before) - reader.kept_words(edit.after):
         yield f"a word to keep is gone: {' '.join(min(lost))}"
-    yield from _dropped_content(edit, {stem(word) for hard in before for word in words(hard)})
+    yield from _dropped_content(edit, {stem(word) for hard in before for word in words(hard)}, reader.lookup.lemma)
 
 
-def _dropped_content(edit: Edit, hard_stems: set[str]) -> Iterator[str]:
+def _dropped_content(edit: Edit, hard_stems: set[str], lemma: Callable[[str], str]) -> Iterator[str]:
     old, new = words(edit.old), words(edit.new)
-    neighbours = {stem(word) for word in (*words(edit.left)[-3:], *words(edit.right)[:3]) if is_content(word)}
-    if repeated := [word for word in new if stem(word) in neighbours and word not in old]:
+    reach = 3 if len(new) == 1 else 2
+    neighbours = {lemma(word) for word in (*words(edit.left)[-reach:], *words(edit.right)[:reach]) if is_content(word)}
+    if repeated := [word for word in new if lemma(word) in neighbours and word not in old]:
         yield f"repeats its neighbour: {repeated[0]}"
     if not set(new) - set(old):
         yield "content dropped: nothing takes the hard word's place"

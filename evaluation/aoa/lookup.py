@@ -11,7 +11,8 @@ from evaluation.aoa.lexicon import Lexicon, fold
 
 # An address is matched first, so that its pieces are not taken for words.
 _TOKEN = regex.compile(
-    r"(?P<address>(?:https?://|www\.|[@#])\S+|[\w.]{1,64}@[\w.]+)|[\p{L}\p{N}][\p{L}\p{N}\p{M}\xad]*(?:['’‐‑-][\p{L}\p{N}\p{M}]+)*"
+    r"(?P<address>(?:https?://|www\.|[@#])\S+|[\w.]{1,64}(?:@[\w.]+|\.(?:com|org|net|gov|edu)\b))"
+    r"|[\p{L}\p{N}][\p{L}\p{N}\p{M}\xad]*(?:['’‐‑-][\p{L}\p{N}\p{M}]+)*"
 )
 _OPENS_SENTENCE = regex.compile(r"""[.!?…:]['"”’)\]]*\s|\n|[“„«‘¿¡]$|\s["']$""")
 _ABBREVIATION = regex.compile(r"\p{Lu}|Mrs?|Ms|Dr|St|Mt|Prof|Gen|Sen|Rep|Gov|Rev|Lt|Col|Capt|Sgt|vs?")

@@ -98,8 +98,10 @@ def test_a_word_in_the_table_needs_no_language_model(reader):
     assert (row["hard_words"], row["replacements"]) == (["reside"], {"reside": "live"})
 
 
-@pytest.mark.parametrize("text", ["The wind fell to 1002 mbar.", "We grow Acacia pubescens."])
-def test_units_and_latin_names_stay_and_are_flagged(reader, text):
+@pytest.mark.parametrize(
+    "text", ["The wind fell to 1002 mbar.", "We grow Acacia pubescens.", "A pulpit is a high stand."]
+)
+def test_units_latin_names_and_defined_words_stay_and_are_flagged(reader, text):
     row = run(reader, object(), text, [])
     assert (row["simplified"], len(row["still_hard"])) == (text, 1)
 

@@ -54,7 +54,7 @@ def test_a_form_has_the_age_of_its_entry(reader, form, listed):
         ("Bessarabia is far away.", []),
         ("Trump took a walk.", []),
         ("Reservoir is a town, and we like Reservoir.", []),
-        ("NATO met in the 1940s at www.cognition.example now.", []),
+        ("NATO met in the 1940s at www.cognition.example or cognition.com now.", []),
         ("THE INSCRIPTION IS OLD", ["INSCRIPTION"]),
         ("It is a Paris-ceded town.", ["Paris-ceded"]),
         ("We saw the Cyber-Controller's dog in Côte d'Azur.", []),
