@@ -139,7 +139,7 @@ GROUPS = {
         ),
     ),
     "task3": (
-        _task3("slsl", inputs.sentences, 3, "sentences", "slsl"),
+        _task3("slsl", inputs.sentences, 2, "sentences", "slsl"),
         _task3("abstracts", inputs.short_abstracts, 1, "abstracts", "auto"),
         Feature(
             "detect", inputs.generated_sentences, 10, "sentences", "tasks.task3 detect --input input.json",

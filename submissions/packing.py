@@ -43,6 +43,8 @@ def pack(
         target = Path(folder or (Path(run).parent if isinstance(run, str | Path) else ".")) / f"{run_id}.zip"
         if any(other.name.casefold() == target.name.casefold() for other in uploads):
             raise InputError(f"{saved.name}: another run also has the run_id {quoted(run_id)}")
+        if saved.container == "frame":
+            converted.columns.pop("steps", None)  # a system's trace, which in a file lies beside the run
         rows = json_rows(validation.format, converted, integer_ids(saved, validation.format.run))
         uploads[target] = _zip(f"{run_id}.json", json_array(rows))
     for target in uploads:

@@ -11,6 +11,7 @@ from evaluation.text.bleu import Bleu, bleu
 from evaluation.text.corpus import Corpus
 from evaluation.text.ngrams import ORDERS
 from evaluation.tracks.track import Entry, Example, Track, column, rows_by_item
+from submissions.errors import warn
 from submissions.loading import Dataset
 
 DIFFICULT = ("d", 2)
@@ -119,6 +120,13 @@ class Terms(Track):
         # A gold file has no row for a sentence with no term, so only the input can name such sentences.
         self.ids = list(self._sentences or self._gold)
         self.signature = f"unofficial|match:case-and-spacing|sentences:{'input' if self._sentences else 'gold'}"
+        marked = self._gold.keys() & set(self.ids)
+        for run, found in zip(self.runs, self._found, strict=True):
+            if 0 < 2 * len(answered := marked & found.keys()) < len(marked):  # as after --limit
+                warn(
+                    f"{run.name} has terms for only {len(answered):,} of the {len(marked):,} sentences that have some "
+                    "in the gold, and the others count as missed; to score a part, give that part as --input"
+                )
 
     def measure(self, run: int, ids: Sequence[str]) -> Measures:
         found, wanted = ([terms.get(item, {}) for item in ids] for terms in (self._found[run], self._gold))

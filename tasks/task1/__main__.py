@@ -53,7 +53,7 @@ def main(
     if not queries or not (corpus or options["rerank"]):
         raise click.UsageError("give --queries with --corpus or --rerank, or none of them for the sample")
     settings = _settings(**options)
-    run_id = run_id or f"toolkit_task1_{settings.recipe}"
+    run_id = run_id or settings.default_run_id
     output = output or Path(f"{run_id}.json")
     run_files = [output, manifest_path(output), trace_path(output)]
     if trec and trec.resolve() in map(Path.resolve, run_files):

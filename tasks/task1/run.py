@@ -25,9 +25,12 @@ class Run:
     facts: dict[str, Any]
 
 
-def search(corpus: Source | None, queries: Source | Dataset, **settings: Any) -> pd.DataFrame:
+def search(
+    corpus: Source | None, queries: Source | Dataset, run_id: str | None = None, **settings: Any
+) -> pd.DataFrame:
     """The rows of a run, each query's best first. `settings` are the fields of `Settings`."""
-    return make_run(corpus, queries, Settings(**settings)).rows
+    chosen = Settings(**settings)
+    return make_run(corpus, queries, chosen).rows.assign(run_id=run_id or chosen.default_run_id, manual=0)
 
 
 def read_queries(queries: Source | Dataset) -> pd.DataFrame:

@@ -55,6 +55,10 @@ class Settings:
             raise InputError("--expansion-prompt needs --expansion-model or --endpoint")
 
     @property
+    def default_run_id(self) -> str:
+        return f"toolkit_task1_{self.recipe}"
+
+    @property
     def candidates(self) -> int:
         return self.depth or max(DEPTHS[self.recipe], self.keep, self.rerank_depth or 0)
 
