@@ -51,7 +51,7 @@ def main(data: Path, jobs: tuple[str, ...], plain_items: int, batched: bool, run
             output = (runs or Path(scratch)) / f"{job}.json"
             usage = run_python(*common, *JOBS[job][1], "--no-cache", "--run-id", job, "--output", output)
             timed[job] = usage, evaluation.score(output, gold, source)["sari"].item()
-            click.echo(f"{job}: {usage.seconds:.0f} s", err=True)
+            click.echo(f"{job}: {usage}", err=True)
     peers = {"plain loop": plain_seconds(spread(texts, plain_items), 1)} if plain_items else {}
     peers |= {"batches of 32": plain_seconds(spread(texts, 32), 32)} if batched else {}
     for name, each in peers.items():

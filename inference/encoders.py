@@ -1,5 +1,6 @@
 """Encoder models, for embeddings and for classifying pairs of texts, on the fastest engine at hand."""
 
+import logging
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from typing import Any
@@ -13,6 +14,7 @@ from inference.loading import load_model, torch_placement
 from inference.openvino_runtime import INT8_SETTINGS, converted, import_openvino
 from inference.tokenizing import saved_tokenizer
 
+log = logging.getLogger(__name__)
 Forward = Callable[[dict[str, np.ndarray]], np.ndarray]
 
 
@@ -54,6 +56,7 @@ class _Encoder:
 
     @cached_property
     def _forward(self) -> Forward:
+        log.info("Encoder: %(model)s, on %(engine)s", self.describe())
         return self._on_openvino() if self._engine == "openvino" else self._on_torch()
 
     def _on_openvino(self) -> Forward:

@@ -50,13 +50,12 @@ def main(
         return
     settings = Settings(_checked_path(path, chosen["recipe"]), **chosen)
     from submissions import load_run
-    from submissions.atomic import prepare_output
     from tasks.task3.reading import read_input
     from tasks.task3.run import Simplifier, default_run_id, write_simplified
 
     data = read_input(or_sample(input, SAMPLES / "sentences.json"), limit)
     run_id = run_id or default_run_id(data, settings)
-    output = prepare_output(output or Path(f"{run_id}.json"), settings.examples)
+    output = output or Path(f"{run_id}.json")
     click.echo(write_simplified(data, Simplifier(settings, model), output, run_id), err=True)
     if input is None:
         written = load_run(output).table.columns[data.format.output]
@@ -113,13 +112,12 @@ def detect(
     """Find the sentences that their source does not support."""
     from evaluation.faithfulness import FaithfulnessCheck
     from submissions import RunWriter, load_input
-    from submissions.atomic import prepare_output
     from tasks.task3 import detection
 
     data = load_input(or_sample(input, SAMPLES / "generated.json"), detection.FORMATS).head(limit)
     run_id, check = run_id or f"toolkit_task{subtask}_check", FaithfulnessCheck(model, cache=not no_cache)
-    output = prepare_output(output or Path(f"{run_id}.json"), [abstracts])
-    with RunWriter(output, detection.run_format(data, subtask), run_id, input=data) as writer:
+    output = output or Path(f"{run_id}.json")
+    with RunWriter(output, detection.run_format(data, subtask), run_id, input=data, keep=[abstracts]) as writer:
         run = detection.detect(data, abstracts, subtask=subtask, check=check)
         writer.manifest |= {"system": "task3 detect", **check.describe()}
         trace = [

@@ -13,7 +13,8 @@ _EASY_ZIPF = 4.5  # about the 3,000 commonest words
 _CLAUSE = regex.compile(r"[;:]|, (?:and|but|which|who|where|while|with|\w+ing)\b|\b(?:although|whereas|because|but)\b")
 _DEPENDENT = regex.compile(
     r"(?:Who|Whom|Whose|Which|Including|Such as|As well as|But not|And not|[-−]\d).*"
-    r"|(?:With|Without|From|In|On|At|For|By|To|Of|Where|When|While|Because|Although|Compared|\p{Lu}\w+ing (?:the|an?))\b"
+    r"|(?:With|Without|From|In|On|At|For|By|To|Of|Where|When|While|Because|Although"
+    r"|Compared|\p{Lu}\w+ing (?:the|an?))\b"
     r"(?:(?!, |\b(?:is|are|was|were|has|have|had|can|may)\b).)*"
 )
 _LOWER_CASE_WORD = regex.compile(r"(?<![\p{L}\d])(?:\p{Ll}|(?<=^|[.!?] )\p{Lu})\p{Ll}{3,}\b")

@@ -1,7 +1,10 @@
 """The default recipe on texts of several sentences: plan, rewrite each sentence, and join them again."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import islice
+
+import regex
 
 from evaluation.faithfulness.sentences import split_sentences
 from inference import Generator
@@ -9,10 +12,12 @@ from tasks.task3.chain import Chain, Passage, Recipe, Step, run_chains
 from tasks.task3.planning import plan
 
 _MOST_SENTENCES_AS_ONE = 2
+# A short line with no full stop that begins a paragraph. Without a colon it would run into its first sentence.
+_HEADING = regex.compile(r"(?<=(?:^|[.!?]\s+)\p{Lu}[^\n.!?:]{2,57}[\p{L})])[ \t]*\r?\n\s*(?=\p{Lu})")
 
 
 def run_documents(passages: Sequence[Passage], recipe: Recipe, model: Generator, may_drop: bool) -> list[Chain]:
-    chains = [Chain(passage) for passage in passages]
+    chains = [Chain(replace(passage, source=_HEADING.sub(": ", passage.source))) for passage in passages]
     parts = [_planned(chain) if may_drop else _whole_or_parts(chain.passage) for chain in chains]
     rewritten = iter(run_chains([part for document in parts for part in document], recipe, model))
     for chain, document in zip(chains, parts, strict=True):

@@ -88,7 +88,8 @@ def trace_entry(identifier: str, chain: Chain) -> dict[str, Any]:
 def write_simplified(data: Dataset, simplifier: Simplifier, output: Path, run_id: str) -> Summary:
     """Write the run with its manifest and trace, a chunk at a time."""
     summary = Summary()
-    with RunWriter(output, data.format, run_id, input=data) as writer:
+    inputs = [*simplifier.settings.examples, simplifier.settings.selector]
+    with RunWriter(output, data.format, run_id, input=data, keep=inputs) as writer:
         writer.manifest |= simplifier.describe()
         for chains in simplifier.chunks(data):
             rows = range(summary.items, summary.items + len(chains))

@@ -195,3 +195,7 @@ def test_an_aside_that_limits_the_claim_is_never_dropped():
         "It was effective (except in the pooled subgroup analyses) in adults (per protocol analyses, respectively)."
     )
     assert run(source, lambda _: "", "s")[0] == "It was effective (except in the pooled subgroup analyses) in adults."
+
+
+def test_a_heading_does_not_run_into_its_sentence():
+    assert run("Side effects\nTwo people fell.", lambda _: "", "s")[0] == "Side effects: Two people fell."
