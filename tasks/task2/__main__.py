@@ -8,10 +8,9 @@ import click
 
 from inference import LanguageModel
 from submissions import Dataset, InputError, RunWriter
-from submissions.atomic import prepare_output
 from submissions.command import Group
-from submissions.sidecars import file_hash, manifest_path, trace_path
-from tasks.options import FILE, language_model_options, output_options
+from submissions.sidecars import file_hash
+from tasks.options import FILE, FOLDER, language_model_options, or_sample, output_options
 from tasks.task2.fit_commands import fit
 from tasks.task2.settings import MAX_TERMS, MODEL_WEIGHT, SAMPLE, Settings
 
@@ -27,7 +26,7 @@ from tasks.task2.settings import MAX_TERMS, MODEL_WEIGHT, SAMPLE, Settings
 @click.option("--model-weight", default=MODEL_WEIGHT, show_default=True, help="Its vote on a term; 0 never asks it.")
 @click.option("--term-weights", type=FILE, help="From `fit terms`.")
 @click.option("--difficulty-weights", type=FILE, help="From `fit difficulty`.")
-@click.option("--prompts", type=click.Path(file_okay=False, path_type=Path), help="A folder of your own prompts.")
+@click.option("--prompts", type=FOLDER, help="A folder of your own prompts.")
 @language_model_options()
 def main(
     source: Path | None,
@@ -56,14 +55,11 @@ def main(
         raise click.UsageError("2023 had no subtask 2.3")
     if terms and subtask != "2.2":
         raise click.UsageError("--terms goes with --subtask 2.2")
-    if not source:
-        source, show = SAMPLE / ("definitions.tsv" if subtask == "2.3" else "documents.json"), True
-        click.echo(f"No input was given, so this runs on the sample in {source}.", err=True)
-    run_id = run_id or f"simpletext_task{subtask}_{settings.recipe}"
+    show = show or not source
+    source = or_sample(source, SAMPLE / ("definitions.tsv" if subtask == "2.3" else "documents.json"))
+    run_id = run_id or settings.run_id(subtask)
     output = output or Path(f"{run_id}.json")
     files = {"terms": terms, "term_weights": settings.term_weights, "difficulty_weights": settings.difficulty_weights}
-    for path in (output, manifest_path(output), trace_path(output)):
-        prepare_output(path, [source, *files.values()])
     manifest = {
         "task": "task2",
         "settings": {**asdict(settings), "max_terms": settings.most_terms or 0, "subtask": subtask, "limit": limit},
@@ -73,12 +69,12 @@ def main(
 
     if subtask == "2.3":
         data = read_definitions(source, limit)
-        with RunWriter(output, data.format, run_id, input=data, manifest=manifest) as writer:
+        with RunWriter(output, data.format, run_id, input=data, manifest=manifest, keep=files.values()) as writer:
             _rank(writer, data, model, settings, show)
     else:
         data = read_sentences(source).head(limit)
         format = "2023-2" if (edition or data.format.name).startswith("2023") else f"2024-{subtask}"
-        with RunWriter(output, format, run_id, input=data, manifest=manifest) as writer:
+        with RunWriter(output, format, run_id, input=data, manifest=manifest, keep=files.values()) as writer:
             _find(writer, data, model, settings, show, explain=subtask == "2.2", terms=terms)
     click.echo(f"Wrote {writer.validation.rows:,} rows in the format {writer.format.name}.", err=True)
     click.echo(output)

@@ -54,7 +54,7 @@ class Explainer:
     def __init__(self, model: Generator, settings: Settings, difficulty: Difficulty | None = None) -> None:
         self._model, self._seed = model, settings.seed
         self._difficulty = difficulty or Difficulty.load(settings.difficulty_weights, settings.engine)
-        self.prompts = {name: find_prompt(name, settings.prompts, ("term",)) for name in ("definition", "explanation")}
+        self.prompts = {name: find_prompt(name, settings.prompts, "term") for name in ("definition", "explanation")}
 
     def explain(self, uses: Sequence[Use], *, explanations: bool = True) -> list[Gloss]:
         """A text is left empty if no attempt passed the checks."""

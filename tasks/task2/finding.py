@@ -40,7 +40,7 @@ class PaperFinder:
 
     def __init__(self, model: Generator, settings: Settings) -> None:
         self._model, self._settings = model, settings
-        self.prompt = find_prompt("paper", settings.prompts, ("sentence",))
+        self.prompt = find_prompt("paper", settings.prompts, "sentence")
 
     def describe(self) -> dict[str, Any]:
         return {}
@@ -69,7 +69,7 @@ class DefaultFinder:
     def __init__(self, model: Generator, settings: Settings, difficulty: Difficulty) -> None:
         self._model, self._settings, self._difficulty = model, settings, difficulty
         self._termhood, self._encoder = Termhood.load(settings.term_weights), word_encoder(settings.engine)
-        self.prompt = find_prompt("terms", settings.prompts, ("sentence",))
+        self.prompt = find_prompt("terms", settings.prompts, "sentence")
 
     def describe(self) -> dict[str, Any]:
         return {"word_encoder": self._encoder.describe()}

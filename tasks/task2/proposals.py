@@ -5,18 +5,21 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from inference import Generator, Reply, Request
-from inference.prompts import Prompt, load_prompt
+from inference.prompts import Prompt, load_prompts
 from inference.search import Search, Verdict, propose_and_check
+from submissions import InputError
 from tasks.task2.repair import Ratings, read_terms
 
 PROMPTS = Path(__file__).with_name("prompts")
 TRIES = 3
 
 
-def find_prompt(name: str, folder: Path | None, required: tuple[str, ...]) -> Prompt:
-    """The user's own prompt if `folder` has one of this name, or else ours."""
-    own = Path(folder, f"{name}.txt") if folder else None
-    return load_prompt(own if own and own.exists() else PROMPTS / f"{name}.txt", required)
+def find_prompt(name: str, folder: Path | None, field: str) -> Prompt:
+    """The user's own prompt if `folder` has one of this name, or else ours. It must use `field`."""
+    prompt = load_prompts(PROMPTS, folder)[name]
+    if f"{{{field}}}" not in prompt.text:
+        raise InputError(f"{folder}: {name}.txt lacks the field {{{field}}}")
+    return prompt
 
 
 @dataclass(frozen=True)

@@ -70,8 +70,14 @@ class Ranker:
 
 
 def rank_definitions(
-    definitions: Source | Dataset, model: Generator | None = None, settings: Settings | None = None
+    definitions: Source | Dataset,
+    model: Generator | None = None,
+    settings: Settings | None = None,
+    *,
+    run_id: str | None = None,
 ) -> pd.DataFrame:
-    """A row a definition, the best of each term first: `snt_id`, `term`, `def_id`, `rank`, `score`, `definition`."""
-    ranked = Ranker(model or LanguageModel(), settings or Settings()).rank(read_definitions(definitions))
-    return pd.concat([rows for rows, _ in ranked], ignore_index=True)
+    """A run, the best definition of each term first, with each `definition` and its `score` too."""
+    settings = settings or Settings()
+    ranked = Ranker(model or LanguageModel(), settings).rank(read_definitions(definitions))
+    frame = pd.concat([rows for rows, _ in ranked], ignore_index=True)
+    return frame.assign(run_id=run_id or settings.run_id("2.3"), manual=0)

@@ -15,11 +15,7 @@ CHUNK = 1_000  # rows
 
 
 def within_limits(data: Dataset) -> Dataset:
-    for name, limit in (("source_snt", MAX_SENTENCE), ("definition", MAX_SENTENCE), ("term", MAX_TERM)):
-        for index, text in enumerate(data.table.columns.get(name, ())):
-            if isinstance(text, str) and len(text) > limit:
-                raise data.table.error(index, f"{name} has {len(text):,} characters, and the limit is {limit:,}")
-    return data
+    return data.within(MAX_SENTENCE, "source_snt", "definition").within(MAX_TERM, "term")
 
 
 def read_sentences(source: Source | Dataset) -> Dataset:

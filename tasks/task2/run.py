@@ -165,10 +165,14 @@ def _given_terms(source: Source, data: Dataset) -> dict[str, dict[str, str]]:
 
 
 def find_terms(
-    sentences: Source | Dataset, model: Generator | None = None, settings: Settings | None = None
+    sentences: Source | Dataset,
+    model: Generator | None = None,
+    settings: Settings | None = None,
+    *,
+    run_id: str | None = None,
 ) -> pd.DataFrame:
-    """A row a term: `snt_id`, `term`, `difficulty` (e, m or d) and its `score`. `attrs["counts"]` has the retries."""
-    return _collect(sentences, model, settings)
+    """A 2024 run, a row a term, with each difficulty's `score` too. `attrs["counts"]` has the retries."""
+    return _collect(sentences, model, settings, "2.1", run_id)
 
 
 def explain_terms(
@@ -177,17 +181,24 @@ def explain_terms(
     settings: Settings | None = None,
     *,
     terms: Source | None = None,
+    run_id: str | None = None,
 ) -> pd.DataFrame:
     """As `find_terms`, with each difficult term's `definition` and `explanation`. `terms` replaces the search."""
-    return _collect(sentences, model, settings, explain=True, terms=terms)
+    return _collect(sentences, model, settings, "2.2", run_id, terms)
 
 
 def _collect(
-    sentences: Source | Dataset, model: Generator | None, settings: Settings | None, **options: Any
+    sentences: Source | Dataset,
+    model: Generator | None,
+    settings: Settings | None,
+    subtask: str,
+    run_id: str | None,
+    terms: Source | None = None,
 ) -> pd.DataFrame:
     settings = settings or Settings()
     model = model or LanguageModel(PHI_3 if settings.recipe == "paper" else None)
-    run = TermRun(read_sentences(sentences), model, settings, **options)
+    run = TermRun(read_sentences(sentences), model, settings, explain=subtask == "2.2", terms=terms)
     frame = pd.concat([rows for rows, _ in run], ignore_index=True)
+    frame = frame.assign(run_id=run_id or settings.run_id(subtask), manual=0)
     frame.attrs["counts"] = dict(run.counts)
     return frame

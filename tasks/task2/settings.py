@@ -30,10 +30,9 @@ class Settings:
             raise InputError(f"there is no recipe {self.recipe!r}; choose default or paper")
         if (self.max_terms or 0) < 0 or not 0 <= self.model_weight <= 100:
             raise InputError("the limit of terms cannot be negative, and the model's weight is from 0 to 100")
-        if self.prompts and not {"paper", "terms", "definition", "explanation"} & {
-            path.stem for path in Path(self.prompts).glob("*.txt")
-        }:
-            raise InputError(f"{self.prompts}: found no paper.txt, terms.txt, definition.txt or explanation.txt")
+
+    def run_id(self, subtask: str) -> str:
+        return f"toolkit_task{subtask}_{self.recipe}"
 
     @property
     def most_terms(self) -> int | None:

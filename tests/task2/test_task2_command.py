@@ -29,7 +29,7 @@ def call(tmp_path, monkeypatch):
 
 def test_the_sample_end_to_end_on_a_real_model(call, tmp_path):
     result = call("--subtask", "2.2", "--model", SMALL, "--model-weight", 3, "--limit", 2, "--output", "run.json")
-    assert "runs on the sample" in result.stderr
+    assert "bundled sample" in result.stderr
     assert "[Atrial fibrillation|d] ([AF|d])" in result.stdout
     run = tmp_path / "run.json"
     assert validate(run).valid
@@ -39,7 +39,7 @@ def test_the_sample_end_to_end_on_a_real_model(call, tmp_path):
     manifest = read_manifest(run)
     assert (manifest["model"], manifest["counts"]["unanswered"]) == (SMALL, 0)
     assert manifest["counts"]["asked"] > 0
-    assert score([run], [SAMPLE / "terms.json"])["bleu_1"][0] > 0
+    assert score([run], [SAMPLE / "terms.json"], input=pd.read_json(DOCUMENTS).head(2))["bleu_1"][0] > 0
 
 
 def test_the_paper_through_a_server_in_the_2023_shape(call, tmp_path):
@@ -75,7 +75,7 @@ def test_refitted_terms_are_used(call, tmp_path, monkeypatch):
     [
         (("--recipe", "paper", "--subtask", "2.2"), 2, "only subtask 2.1"),
         (("--terms", "terms.json"), 2, "goes with --subtask 2.2"),
-        (("--prompts", "."), 2, "found no paper.txt"),
+        (("--prompts", "."), 1, "has no prompt"),
         (("--input", "absent.json"), 1, "absent.json"),
         (("--input", DOCUMENTS, "--subtask", "2.3"), 1, "no column term, definition"),
         (("fit", "difficulty", "--gold", DOCUMENTS), 1, "expected the columns"),

@@ -7,7 +7,7 @@ import pytest
 
 from evaluation import score
 from inference import ModelError, Reply
-from submissions import InputError, InputWarning, load_input
+from submissions import InputError, InputWarning, load_input, validate
 from tasks.task2 import Settings, explain_terms, find_terms, rank_definitions
 from tasks.task2.explaining import NOT_SPELLED_OUT
 from tasks.task2.fit_difficulty import fit_difficulty, word_groups
@@ -41,6 +41,7 @@ def test_the_paper_maps_ratings_and_retries_a_refusal():
     found = find_terms(sentences("An ion in a gel."), model, PAPER)
     assert dict(zip(found["term"], found["difficulty"], strict=True)) == {"ion": "e", "gel": "m", "spin glass": "d"}
     assert found.attrs["counts"]["retries"] == 1
+    assert validate(found).valid
     assert [request.temperature for request in model.asked] == [0, 0.7]
 
 
@@ -84,7 +85,9 @@ def test_acter(shared_data):
 
 
 def explain(term, model, *texts):
-    return explain_terms(sentences(*texts), model, terms=pd.DataFrame({"snt_id": ["s0"], "term": [term]})).iloc[0]
+    run = explain_terms(sentences(*texts), model, terms=pd.DataFrame({"snt_id": ["s0"], "term": [term]}))
+    assert validate(run).valid
+    return run.iloc[0]
 
 
 def test_circular_and_hard_definitions_are_asked_for_again():
@@ -113,6 +116,7 @@ def test_the_ranking_puts_a_definition_above_a_mention_in_any_order(monkeypatch)
     for rows in (supplied, supplied[::-1]):
         ranked = rank_definitions(rows, Scripted("a substance that the body makes from food."))
         assert (ranked["def_id"].tolist(), ranked["rank"].tolist()) == (["b", "a", "c"], [1, 2, 3])
+        assert validate(ranked).valid
 
 
 def test_no_word_is_in_two_groups():
