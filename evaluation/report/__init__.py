@@ -33,7 +33,8 @@ def save_report(
     baseline: str | Path | None = None,
     **settings: Any,
 ) -> Leaderboard:
-    board = evaluate(runs, gold, input, Settings(**settings | {"intervals": True}, baseline=baseline or BEST))
+    settings["intervals"] = True
+    board = evaluate(runs, gold, input, Settings(baseline=baseline or BEST, **settings))
     atomic_write(board.output_path(output), _render(board, title, examples))
     return board
 
