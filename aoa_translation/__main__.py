@@ -114,7 +114,7 @@ def simplify(
         for row in chunk.rows.loc[: show - 1].to_dict("records"):
             click.echo("\n".join(describe_row(row)))
         hard, left = hard + sum(map(bool, chunk.rows["hard_words"])), left + sum(map(bool, chunk.rows["still_hard"]))
-    click.echo(f"Of {len(data):,} texts, {hard:,} had a hard word and {left:,} still have one.", err=True)
+    click.echo(f"Texts with a hard word: {hard:,} of {len(data):,} before, and {left:,} after.", err=True)
     click.echo(output)
 
 
