@@ -73,8 +73,10 @@ class FaithfulRecipe:
             step = self._begin(chain, stage)
             if settled.get(stage) == step.text:
                 step.note = "unchanged since this stage last ran"
-            elif kinds := _kinds_needed(stage, chain):
-                yield from self._rewrite(chain, step, kinds)
+            elif (kinds := _kinds_needed(stage, chain)) and (
+                _untouched(chain) or not self._selector.is_settled(chain.passage.source, step.text)
+            ):
+                yield from self._rewrite(chain, step, kinds, tries=1 if stage in settled else 2)
             else:
                 step.note = "nothing for the model to do"
             settled[stage] = step.text
@@ -98,8 +100,8 @@ class FaithfulRecipe:
         allowed = max(_LEAST_RISK, _MOST_RISK * _FOR_EACH_WORD**gone)
         return tuple(Fault.UNSUPPORTED.at(each.text) for each in judgement.sentences if each.risk > allowed)
 
-    def _rewrite(self, chain: Chain, step: Step, kinds: Sequence[str]) -> Rounds:
-        for retry in (False, True):
+    def _rewrite(self, chain: Chain, step: Step, kinds: Sequence[str], tries: int) -> Rounds:
+        for retry in (False, True)[:tries]:
             requests = [self.request(kind, step.text, chain.passage, retry) for kind in kinds]
             if not all(map(self._model.fits, requests)):
                 step.attempts.append(Verdict("", (TOO_LONG_TO_READ,)))

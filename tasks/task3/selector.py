@@ -15,6 +15,7 @@ PARTS = ("keep", "gain")
 _A_GRADE = 0.1
 _EASY_GRADE = 6
 _A_COPY = 2.0
+_SETTLED_GAIN = 0.06  # for each n-gram
 
 
 class Selector:
@@ -40,6 +41,12 @@ class Selector:
 
     def value(self, source: str, text: str) -> float:
         return self._gain.value(self.features(source, text))
+
+    def is_settled(self, source: str, text: str) -> bool:
+        """Whether people would keep so much of the text that a rewrite is nearly sure to lose to it."""
+        features = self.features(source, text)
+        kept = {name: features[name] for name in ("kept", "rightly kept")}
+        return self._gain.value(kept) > _SETTLED_GAIN * max(1, kept["kept"])
 
 
 def gain_at(break_even: float) -> Linear:
