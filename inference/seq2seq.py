@@ -4,10 +4,8 @@ import io
 import logging
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import redirect_stdout
 from functools import cached_property
-from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -32,8 +30,8 @@ MAX_CHARACTERS = 50_000  # far past what fits in the model
 BATCH_TOKENS = {"cuda": 32_768, "cpu": 1}
 DECODED_AT_ONCE = 16
 # T5's activations have outliers, so they are rounded in smaller groups than those of other models.
-_ENCODER_SETTINGS = {**INT8_SETTINGS, "DYNAMIC_QUANTIZATION_GROUP_SIZE": "32", "PERFORMANCE_HINT": "THROUGHPUT"}
-_DECODER_SETTINGS = {"INFERENCE_PRECISION_HINT": "f32", "PERFORMANCE_HINT": "THROUGHPUT"}
+_ENCODER_SETTINGS = {**INT8_SETTINGS, "DYNAMIC_QUANTIZATION_GROUP_SIZE": "32"}
+_DECODER_SETTINGS = {"INFERENCE_PRECISION_HINT": "f32"}
 
 # From prompts' tokens to (position, the logit of "true" minus that of "false").
 Margins = Callable[[list[list[int]]], Iterable[tuple[int, float]]]
@@ -130,18 +128,13 @@ class T5Scorer:
         encoder = core.compile_model(folder / "encoder.xml", "CPU", _ENCODER_SETTINGS)
         decoder = core.compile_model(folder / "decoder.xml", "CPU", _DECODER_SETTINGS)
 
-        def encode(prompt: list[int]) -> np.ndarray:
-            return encoder.create_infer_request().infer([np.array([prompt], dtype=np.int64)])[0][0]
-
         def margins(prompts: list[list[int]]) -> Iterator[tuple[int, float]]:
-            # One prompt to a core: no padding, and its rounding to int8 never depends on its neighbours.
-            pool = ThreadPoolExecutor(encoder.get_property("OPTIMAL_NUMBER_OF_INFER_REQUESTS") + 1)
-            try:
-                states = pool.map(encode, prompts)
-                for start in range(0, len(prompts), DECODED_AT_ONCE):
-                    yield from enumerate(decoder(_padded(list(islice(states, DECODED_AT_ONCE))))[0].tolist(), start)
-            finally:
-                pool.shutdown(cancel_futures=True)
+            # One prompt at a time: no padding, and its rounding to int8 never depends on its neighbours. Not one to a
+            # core, because OpenVINO's parallel streams can hang on inputs of changing shape.
+            for start in range(0, len(prompts), DECODED_AT_ONCE):
+                group = prompts[start : start + DECODED_AT_ONCE]
+                states = [encoder(np.array([prompt], np.int64))[0][0] for prompt in group]
+                yield from enumerate(decoder(_padded(states))[0].tolist(), start)
 
         return margins
 
