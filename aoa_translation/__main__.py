@@ -108,12 +108,13 @@ def simplify(
     from aoa_translation.terminal import describe_row
 
     data = read_input(pd.DataFrame({"translation": texts}) if texts else or_sample(input, SAMPLE)).head(limit)
-    run_id = run_id or f"toolkit_aoa_{settings.method}"
-    output, hard, left = output or Path(f"{run_id}.json"), 0, 0
+    run_id = run_id or settings.run_id
+    output, hard, left, lines = output or Path(f"{run_id}.json"), 0, 0, []
     for chunk in Simplifier(reader, model, settings).write(data, output, run_id):
-        for row in chunk.rows.loc[: show - 1].to_dict("records"):
-            click.echo("\n".join(describe_row(row)))
+        lines += [line for row in chunk.rows.loc[: show - 1].to_dict("records") for line in describe_row(row)]
         hard, left = hard + sum(map(bool, chunk.rows["hard_words"])), left + sum(map(bool, chunk.rows["still_hard"]))
+    for line in lines:  # only now, so that a closed pipe cannot cost the run
+        click.echo(line)
     click.echo(f"Texts with a hard word: {hard:,} of {len(data):,} before, and {left:,} after.", err=True)
     click.echo(output)
 

@@ -68,9 +68,10 @@ class Simplifier:
         self._prompts, self._judge = Prompts(self.settings.prompts), judge
         self._seq2seq: dict[str, Seq2SeqModel] = {}
 
-    def simplify(self, source: Source | Dataset) -> pd.DataFrame:
+    def simplify(self, source: Source | Dataset, run_id: str | None = None) -> pd.DataFrame:
         """The rows of a file or frame, with `simplified`, and the columns that say what became of each hard word."""
-        return pd.concat(chunk.rows for chunk in self.chunks(read_input(source)))
+        rows = pd.concat(chunk.rows for chunk in self.chunks(read_input(source)))
+        return rows.assign(run_id=run_id or self.settings.run_id)
 
     def write(self, data: Dataset, output: Path, run_id: str, keep: Sequence[object] = ()) -> Iterator[Chunk]:
         """Write a run with its manifest and trace, and pass on each chunk when it is done."""

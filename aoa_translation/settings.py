@@ -50,6 +50,10 @@ class Settings:
         return f"--{needed}" if needed and not getattr(self, needed.replace("-", "_")) else None
 
     @property
+    def run_id(self) -> str:
+        return f"toolkit_aoa_{self.method}"
+
+    @property
     def strict(self) -> bool:
         """Whether an unlisted word can be hard."""
         return self.lookup == "strict" if self.lookup else self.method == "default"

@@ -39,11 +39,6 @@ def hard200(data: Path, work: Path, model: LanguageModel) -> None:
     _run("hard200", simplifier, data / "aoa/hard200_input.json", data / "aoa/hard200_reference.json", work)
 
 
-def careful(data: Path, work: Path, model: LanguageModel) -> None:
-    simplifier = Simplifier(model=model, settings=Settings(least_fit=0.6, cache=model.cache))
-    _run("careful", simplifier, data / "aoa/hard200_input.json", data / "aoa/hard200_reference.json", work)
-
-
 def news(data: Path, work: Path, model: LanguageModel) -> None:
     simplifier = Simplifier(model=model, settings=Settings(cache=model.cache))
     for name in ("news_de_en", "news_ja_en"):
@@ -114,7 +109,7 @@ def speed(data: Path, work: Path, model: LanguageModel) -> None:
     )
 
 
-PARTS: dict[str, Any] = {part.__name__: part for part in (hard200, careful, news, ages, dataset, training, speed)}
+PARTS: dict[str, Any] = {part.__name__: part for part in (hard200, news, ages, dataset, training, speed)}
 
 
 @click.command()

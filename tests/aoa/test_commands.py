@@ -7,6 +7,7 @@ from click.testing import CliRunner
 import evaluation
 from aoa_translation.__main__ import SAMPLE, main
 from aoa_translation.experiment import run_experiment
+from aoa_translation.pipeline import Simplifier
 from aoa_translation.settings import Settings
 from submissions import load_gold, load_input, validate
 from submissions.sidecars import read_manifest
@@ -29,6 +30,10 @@ def test_the_default_on_real_models(tmp_path):
     assert evaluation.score(run, SAMPLE)["strict_success_rate"][0] >= 0.75
     evaluation.write_report(tmp_path / "report.html", run, SAMPLE)
     assert "commenced" in (tmp_path / "report.html").read_text("utf-8")
+
+
+def test_a_frame_comes_back_as_a_valid_run(reader):
+    assert validate(Simplifier(reader, object()).simplify(pd.DataFrame({"translation": ["A cat."]}))).valid
 
 
 def test_easy_text_needs_no_model_and_cannot_steer_the_terminal(tmp_path):
