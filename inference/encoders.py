@@ -70,7 +70,7 @@ class _Encoder:
         device, dtype = torch_placement()
         import torch
 
-        depth = {"num_hidden_layers": self._layer} if self._layer else {}
+        depth: dict[str, Any] = {"num_hidden_layers": self._layer} if self._layer else {}
         model = load_model(self._auto_class, self.checkpoint.folder, dtype=torch.float32, **depth).to(device)
 
         def forward(inputs: dict[str, np.ndarray]) -> np.ndarray:

@@ -47,7 +47,7 @@ def study(
         counts = {"count": sum(kept), "filtered": sum(failed)}
         if not any(kept):
             return dict(counts)
-        old, new, right = (list(compress(column, kept)) for column in (sources, outputs, references))
+        old, new, right = list(compress(sources, kept)), list(compress(outputs, kept)), list(compress(references, kept))
         judgements = check.judge(list(zip(old, new, strict=True)))
         spurious = sum(bool(judgement.problems) for judgement in judgements) / len(judgements)
         return counts | score_texts(old, new, right) | {"spurious_rate": spurious}
