@@ -17,6 +17,7 @@ from evaluation.faithfulness.sentences import split_sentences
 from evaluation.text import Bleu, score_texts
 from submissions import InputError, read_table
 from submissions.atomic import atomic_write
+from submissions.errors import warn
 from submissions.tables import LINE_COLUMN, Source
 from submissions.values import to_text
 
@@ -147,6 +148,8 @@ def build_dataset(
     differences = (hard - easy).round(6)
     kept = pairs[(differences > LEAST_DIFFERENCE) & (all_ages | ((hard >= reader.age) & (easy < reader.age)))]
     kept = assign_splits(kept, seed)
+    if empty := [split for split in SHARES if not (kept["split"] == split).any()]:
+        warn(f"only {len(kept)} pairs are kept, so none is in {', '.join(empty)}: give more text")
     translations, references = list(pairs["translation"]), list(pairs["reference"])
     facts |= {
         "back_translated": len(pairs),

@@ -119,11 +119,12 @@ class Simplifier:
         name = self.settings.translator
         translator: Translator = self._load(name) if name else ChatTranslator(self._model, self._prompts)
         replies = translator.translate(sources, self.settings.source_language, self.reader.language)
+        answers = dict(zip(sources, replies, strict=True))
         if broken := [
-            source for source, reply in zip(sources, replies, strict=True) if reply.cut_off or not reply.text
+            source for source, reply in answers.items() if reply.cut_off or reply.text in ("", source.strip())
         ]:
-            warn(f"{len(broken):,} first translations are empty or ran on and were cut, as for {quoted(broken[0])}")
-        translations = {source: reply.text for source, reply in zip(sources, replies, strict=True)}
+            warn(f"{len(broken):,} translations are empty, ran on or copy their source, as for {quoted(broken[0])}")
+        translations = {source: reply.text for source, reply in answers.items()}
         return [
             item if item.translation.strip() else Item(item.source, translations.get(item.source, "")) for item in items
         ]

@@ -24,6 +24,8 @@ _IRREGULAR = {
     "s": {"be": ["is"], "have": ["has"]},
     "ing": {"be": ["being"], "die": ["dying"], "lie": ["lying"], "tie": ["tying"]},
 }
+_ONLY_PASTS, _ONLY_PARTICIPLES = ({forms[at] for forms in _PASTS.values() if len(forms) == 2} for at in (0, 1))
+_AUXILIARY = regex.compile(r"\b(?:is|are|was|were|be|been|being|has|have|had|having) (?:(?:\w+ly|not|also|then) )*$")
 _ADVERBS = ("first", "badly", "deeply")
 
 
@@ -33,6 +35,15 @@ def conjugate(phrase: str, ending: str) -> list[str]:
     at = int(words[0] in _ADVERBS)
     forms = _IRREGULAR[ending].get(words[at]) or [_regular_form(words[at], ending)]
     return [" ".join([*words[:at], form, *words[at + 1 :]]) for form in forms]
+
+
+def is_unlikely_form(left: str, phrase: str, right: str) -> bool:
+    """A participle with no sign of one ("work begun in May"), or a past tense after an auxiliary ("was began")."""
+    verb = next((word for word in phrase.split() if word not in _ADVERBS), "")
+    after_auxiliary = bool(_AUXILIARY.search(left[-60:]))
+    if verb in _ONLY_PARTICIPLES:
+        return not (after_auxiliary or left.rstrip()[-1:] in ",(" or right.startswith(" by "))
+    return verb in _ONLY_PASTS and after_auxiliary
 
 
 def plural(phrase: str) -> str:

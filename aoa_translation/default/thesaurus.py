@@ -8,7 +8,7 @@ from pathlib import Path
 import regex
 
 from aoa_translation.default.edits import Candidate, fittings
-from aoa_translation.default.inflection import conjugate, plural
+from aoa_translation.default.inflection import conjugate, is_unlikely_form, plural
 from evaluation.aoa.english import american_spellings, regular_stems, without_clitic
 from evaluation.aoa.lexicon import fold
 from evaluation.aoa.lookup import Lookup, Word
@@ -23,12 +23,15 @@ class Thesaurus:
         with _TABLE.open(encoding="utf-8", newline="") as stream:
             for row in csv.DictReader(stream, delimiter="\t"):
                 self._entries[row["word"]] += [(row["kind"], *each) for each in enumerate(row["plain"].split(", "))]
+        self._uninflected = {phrase for entries in self._entries.values() for *_, phrase in entries}
         idioms = sorted((word for word in self._entries if " " in word), key=len, reverse=True)
         self._idiom = regex.compile(rf"\b(?:{'|'.join(idioms)})\b", regex.IGNORECASE)
 
     def candidates(self, text: str, word: Word) -> Iterator[Candidate]:
         for start, end, phrases in self._places(text, word):
-            for phrase, rank in phrases.items():
+            for phrase, place in phrases.items():
+                inflected = phrase not in self._uninflected  # "run" and "come" are also base forms
+                rank = place + 3 * (inflected and is_unlikely_form(text[:start], phrase, text[end:]))
                 yield from (Candidate(edit, rank, from_table=True) for edit in fittings(text, start, end, phrase))
 
     def _places(self, text: str, word: Word) -> Iterator[tuple[int, int, dict[str, int]]]:

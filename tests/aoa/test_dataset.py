@@ -7,6 +7,8 @@ from aoa_translation.dataset import FILES, build_dataset
 from inference import Reply
 from submissions import InputError, load_gold, load_input
 
+pytestmark = pytest.mark.filterwarnings("ignore:only . pairs")
+
 
 class Swapping:
     def __init__(self, old, new):

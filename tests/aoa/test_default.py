@@ -92,6 +92,12 @@ def test_cheap_ways_to_success_are_ruled_out(reader, after, problem):
     assert next(broken_rules(edit, reader, True)).startswith(problem)
 
 
+@pytest.mark.parametrize(("text", "form"), [("Work commenced in May.", "began"), ("It was commenced in May.", "begun")])
+def test_the_table_tells_a_past_tense_from_a_participle(reader, text, form):
+    candidates = Thesaurus(reader.lookup).candidates(text, reader.hard_words(text)[0])
+    assert min(candidates, key=lambda candidate: candidate.rank).edit.new == form
+
+
 def test_a_word_in_the_table_needs_no_language_model(reader):
     row = run(reader, object(), "We reside here.\n\nIt is hot.  They reside there.", ["live"])
     assert row["simplified"] == "We live here.\n\nIt is hot.  They live there."
