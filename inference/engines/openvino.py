@@ -14,7 +14,7 @@ from inference.openvino_runtime import INT8_SETTINGS, converted, import_openvino
 from inference.requests import Reply, Request
 
 _MOST_RUNNING = 128
-_TOKENS_A_STEP = 256  # more would push a layer's activations out of the processor's cache
+_TOKENS_A_STEP = 256  # measured faster than 512
 _CACHE_BYTES = 1_600_000_000
 _BLOCK = 32  # tokens in a block of the CPU's key-value cache
 
