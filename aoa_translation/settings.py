@@ -29,7 +29,7 @@ class Settings:
     simplifier: str | None = None
     """A sequence-to-sequence checkpoint. Without one, the simplifier is Task 3's default."""
     simplifier_prefix: str = ""
-    least_fit: float = 0.2
+    least_fit: float = 0.4
     """The default method makes no edit whose fit, from 0 to 1, is lower."""
     explain: bool = False
     prompts: Path | None = None

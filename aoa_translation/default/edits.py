@@ -49,7 +49,7 @@ def substitute(text: str, start: int, end: int, phrase: str) -> Edit:
     """Put a phrase in the place of `text[start:end]`, with the right capital, article and possessive."""
     left, old, right = text[:start], text[start:end], text[end:]
     if (possessive := regex.search(r"['’]s$", old)) and not regex.search(r"['’]s?$", phrase):
-        phrase += possessive[0]
+        phrase += possessive[0].removesuffix("s" if regex.search(r"[^su]s$", phrase) else "")
     article = _ARTICLE.search(left)
     if article or left.endswith("-"):
         phrase = regex.sub(r"^(?:an?|the) ", "", phrase)

@@ -37,6 +37,10 @@ def conjugate(phrase: str, ending: str) -> list[str]:
     return [" ".join([*words[:at], form, *words[at + 1 :]]) for form in forms]
 
 
+def is_past(word: str) -> bool:
+    return word.endswith("ed") or any(word in forms and word != verb for verb, forms in _PASTS.items())
+
+
 def is_unlikely_form(left: str, phrase: str, right: str) -> bool:
     """A participle with no sign of one ("work begun in May"), or a past tense after an auxiliary ("was began")."""
     verb = next((word for word in phrase.split() if word not in _ADVERBS), "")

@@ -13,9 +13,9 @@ from evaluation.faithfulness import FaithfulnessCheck
 from inference.linear import Linear
 from inference.search import Verdict
 
-# Adapted from a logistic regression on 513 model-labelled edits of sentences from ASSET valid's last 1,000.
+# A logistic regression on 1,046 model-labelled edits of sentences from ASSET valid's last 1,000.
 FIT = Linear(
-    {"phrase": 0.14, "what follows": 0.22, "support": 0.21, "rank": -0.4, "extra words": 0.19, "table": 0.45}, 0.35
+    {"phrase": 0.17, "what follows": 0.24, "support": 0.32, "rank": -0.56, "extra words": 0.47, "table": 0.89}, -0.12
 )
 _WORDS_AROUND = 8
 Choice = tuple[str, Sequence[Candidate]]  # a sentence as it first was, and the candidates for its next edit

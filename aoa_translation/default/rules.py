@@ -6,12 +6,14 @@ from collections.abc import Callable, Iterator
 import regex
 
 from aoa_translation.default.edits import Edit
+from aoa_translation.default.inflection import is_past
 from aoa_translation.reader import Reader
 from evaluation.aoa.lookup import Word
 from evaluation.faithfulness.words import content_stems, is_content, stem, words
 
 _LONGEST_WORD = 80
 _DEFINES = regex.compile(r"(?: \([^)]*\))? (?:is an? |means |refers to )")
+_HAS_TAIL = regex.compile(r"\b(?:of|who|that|with|without|for|in|to|before|about|from|many|how) ")
 _VAGUE = regex.compile(r"(?i)(?:an? )?(?:(?:type|kind|sort)s? of \w+|(?:some)?things?|stuff|substances?|words?|names?)")
 
 
@@ -45,7 +47,19 @@ def broken_rules(edit: Edit, reader: Reader, strict: bool) -> Iterator[str]:
         yield "no hard word is gone"
     if lost := reader.kept_words(edit.before) - reader.kept_words(edit.after):
         yield f"a word to keep is gone: {' '.join(min(lost))}"
+    if len(edit.old.split()) > 2 and len(content_stems(edit.new) - content_stems(edit.old)) < len(before - after):
+        yield "content dropped: one word for several"
+    if _HAS_TAIL.search(edit.new) and _is_modifier(edit):
+        yield f"reads badly: {edit.new!r} cannot stand before a noun"
     yield from _dropped_content(edit, {stem(word) for hard in before for word in words(hard)}, reader.lookup.lemma)
+
+
+def _is_modifier(edit: Edit) -> bool:
+    """Whether a noun seems to follow. A verb would mostly be in the past, or end in -s."""
+    following = regex.match(r" (\p{L}[\w-]*)", edit.right)
+    if not following or not is_content(following[1].lower()) or following[1].endswith("ly") or is_past(following[1]):
+        return False
+    return not following[1].endswith("s") or bool(regex.search(r"(?r)\b(?:of|from|with|for|in) $", edit.left))
 
 
 def _dropped_content(edit: Edit, hard_stems: set[str], lemma: Callable[[str], str]) -> Iterator[str]:

@@ -14,6 +14,7 @@ from evaluation.aoa.lexicon import fold
 from evaluation.aoa.lookup import Lookup, Word
 
 _TABLE = Path(__file__).with_name("plain_words.tsv")
+Place = tuple[int, int, dict[str, int]]  # a stretch of the text, and its phrases with their ranks
 
 
 class Thesaurus:
@@ -28,17 +29,20 @@ class Thesaurus:
         self._idiom = regex.compile(rf"\b(?:{'|'.join(idioms)})\b", regex.IGNORECASE)
 
     def candidates(self, text: str, word: Word) -> Iterator[Candidate]:
-        for start, end, phrases in self._places(text, word):
+        for start, end, phrases in list(self._set_phrases(text, word)) or self._places(text, word):
             for phrase, place in phrases.items():
                 inflected = phrase not in self._uninflected  # "run" and "come" are also base forms
                 rank = place + 3 * (inflected and is_unlikely_form(text[:start], phrase, text[end:]))
                 yield from (Candidate(edit, rank, from_table=True) for edit in fittings(text, start, end, phrase))
 
-    def _places(self, text: str, word: Word) -> Iterator[tuple[int, int, dict[str, int]]]:
-        """A set phrase that has the word, the word with its preposition, its parts, and the word."""
+    def _set_phrases(self, text: str, word: Word) -> Iterator[Place]:
+        """In "on a regular basis", the word has none of the senses that it has alone."""
         for idiom in self._idiom.finditer(text, max(0, word.start - 30), word.end + 30):
             if idiom.start() <= word.start < idiom.end() and (phrases := self.phrases(idiom[0])):
                 yield idiom.start(), idiom.end(), phrases
+
+    def _places(self, text: str, word: Word) -> Iterator[Place]:
+        """The word with its preposition, its parts, and the word."""
         if following := regex.match(r" \p{Ll}+\b", text, pos=word.end):
             yield word.start, following.end(), self.phrases(word.text, following[0])
         for part in regex.finditer(r"[^-]+", word.text) if "-" in word.text else ():

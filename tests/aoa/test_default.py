@@ -144,3 +144,24 @@ def test_cutting_and_comparing_lose_nothing(one, other):
     assert "".join(_pieces(one)) == one
     edit = difference(one, other)
     assert (edit.before, edit.after) == (one, other)
+
+
+def test_a_plural_takes_a_bare_apostrophe():
+    assert replaced("the clergy's homes", "clergy's", "church leaders").after == "the church leaders' homes"
+
+
+def test_a_set_phrase_is_replaced_whole(reader):
+    text = "We swim on a regular basis."
+    word = next(word for word in reader.lookup.words(text) if word.text == "basis")
+    assert {each.edit.old for each in Thesaurus(reader.lookup).candidates(text, word)} == {"on a regular basis"}
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "problem"),
+    [
+        ("He is a veteran pilot.", "He is a man who fought pilot.", "reads badly"),
+        ("It has an inscription and an edifice.", "It has writing.", "content dropped: one word for several"),
+    ],
+)
+def test_a_phrase_must_fill_the_place_of_what_it_replaces(reader, before, after, problem):
+    assert any(found.startswith(problem) for found in broken_rules(difference(before, after), reader, True))
