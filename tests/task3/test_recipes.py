@@ -167,6 +167,12 @@ def test_a_plan_spares_short_abstracts_and_what_later_sentences_need():
         ("Moreover, adverse events were rare prior to surgery.", "Also, side effects were rare before surgery."),
         ('He wrote "prior to dawn" for the Hypertension Society.', None),
         ("We counted serious adverse events (SAEs) at the murder trial.", None),
+        (
+            "The drug may result in little or no difference in pain.",
+            "The drug may make little or no difference in pain.",
+        ),
+        ("Larger trials are needed.", "Larger studies are needed."),
+        ("Each rat ran all of its 40 trials, and we plotted speed versus time.", None),
     ],
 )
 def test_plain_words(text, plain):
