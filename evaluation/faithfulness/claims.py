@@ -1,6 +1,7 @@
 """Rules for a claim that is turned round: its negation, its direction, or how sure it is."""
 
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 
 import regex
 
@@ -34,6 +35,7 @@ _OPPOSITES = [
         (r"safe|safer", r"unsafe|dangerous"),
     ]
 ]
+_THAN = regex.compile(r"\b(?:than|compared (?:to|with))\b")
 _HEDGE = regex.compile(
     r"\b(?:may|might|could(?! not|n't| be (?:found|included|pooled))|(?i:possibly|probably|perhaps|potentially"
     r"|uncertain|unclear|suggest(?:s|ed|ing)?(?= that| a\b)"
@@ -73,17 +75,23 @@ def changed_negation(source: str, output: str) -> Iterator[str]:
                 yield Fault.NEGATION.at(word)
 
 
-def _sides(text: str) -> list[tuple[str | None, ...]]:
-    return [tuple(next(filter(side.fullmatch, words(text)), None) for side in pair) for pair in _OPPOSITES]
+@lru_cache(maxsize=2**16)
+def _directions(word: str) -> list[tuple[int, int]]:
+    return [(at, side) for at, pair in enumerate(_OPPOSITES) for side in (0, 1) if pair[side].fullmatch(word)]
+
+
+def _sides(text: str) -> dict[tuple[int, int], str]:
+    """The text's first word for each side of each pair of opposites."""
+    return {direction: word for word in reversed(words(text)) for direction in _directions(word)}
 
 
 def changed_direction(source: str, output: str) -> Iterator[str]:
     """Up for down, or the two sides of a `than` exchanged. Exchanging both says the same thing."""
+    before, after = _sides(source), _sides(output)
     turned = [
-        f"{before[side]} became {after[1 - side]}"
-        for before, after in zip(_sides(source), _sides(output), strict=True)
-        for side in (0, 1)
-        if before[side] and after[1 - side] and not before[1 - side] and not after[side]
+        f"{before[pair, side]} became {after[pair, 1 - side]}"
+        for pair, side in sorted(before.keys() - after.keys())
+        if (pair, 1 - side) in after.keys() - before.keys()
     ]
     if bool(_negated(words(source), 1)) != bool(_negated(words(output), 1)):  # "not high" is "low"
         return
@@ -95,7 +103,7 @@ def changed_direction(source: str, output: str) -> Iterator[str]:
 
 
 def _exchanged(source: str, output: str) -> bool:
-    halves = [regex.split(r"\b(?:than|compared (?:to|with))\b", text) for text in (source, output)]
+    halves = [_THAN.split(text) for text in (source, output)]
     if any(len(pair) != 2 for pair in halves):
         return False
     (left, right), (new_left, new_right) = ([content_stems(half) for half in pair] for pair in halves)

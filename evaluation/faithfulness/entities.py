@@ -28,9 +28,11 @@ _NUMBER = regex.compile(
     rf"|(?<![\w.])\.\d+|\b(?:{_SPELLED})\b(?:[ -](?:{_SCALE})\b(?: and)?|(?<=ty|hundred(?: and)?)[ -](?:{_SPELLED})\b)*"
 )
 _ROUGHLY = regex.compile(r"(?i)\b(?:about|around|nearly|almost|roughly|approximately|some) \W?$")
+_MID_SENTENCE = regex.compile(r"(?r)[\p{L}\d,]\W{0,2}$")
 _CAPITALISED = regex.compile(r"\b\p{Lu}[\p{L}\d]+(?: \p{Lu}[\p{L}\d]+)*")
 
 
+@lru_cache(maxsize=4096)
 def _value(spelling: str) -> float:
     total = current = 0.0
     for part in regex.findall(r"[a-z]+|[\d.]+", regex.sub(r"[,\u2009\u202f]", "", spelling.lower().replace("·", "."))):
@@ -53,9 +55,9 @@ def _allowed_numbers(source: str) -> frozenset[float]:
 
 def new_numbers(source: str, sentence: str) -> Iterator[str]:
     """A number may be spelled another way, lose decimals, or be rounded after a word like `about`."""
-    allowed = _allowed_numbers(source)
     for match in _NUMBER.finditer(sentence):
-        value = _value(match[0])
+        if (value := _value(match[0])) in (allowed := _allowed_numbers(source)):
+            continue
         decimals = len(regex.sub(r"^[^.]*\.?|\D", "", match[0]))
         slack = 0.05 * value if _ROUGHLY.search(sentence, 0, match.start()) else 0
         if not any(abs(value - given) <= slack or (value and round(given, decimals) == value) for given in allowed):
@@ -73,9 +75,8 @@ def new_names(source: str, sentence: str) -> Iterator[str]:
         spells = "".join(part[0] for part in parts).lower()
         if any(len(short) > 1 and short in spells for short in shortened):
             continue
-        opens = (
-            not regex.search(r"[\p{L}\d,]\W{0,2}$", sentence[: match.start()]) or ":" in sentence[: match.start()][-3:]
-        )
+        before = sentence[: match.start()]
+        opens = not _MID_SENTENCE.search(before) or ":" in before[-3:]
         for place, part in enumerate(parts):
             if ABBREVIATION.fullmatch(part):
                 short = part.removesuffix("s").lower()

@@ -28,6 +28,7 @@ _PATTERNS = {
         r"|\bI (?:have )?(?:replaced|simplified|rewrote)\b"
     ),
 }
+_LOOP = regex.compile(r"\b((?:\w+ ){1,12}?)\1{2}")
 _LEAKED_PHRASE = 5
 _EVERYDAY_ZIPF = 4.3  # a word this common may be a plain word for a hard one, wherever else it stands
 
@@ -40,8 +41,7 @@ def stock_phrases(source: str, sentence: str) -> Iterator[str]:
 
 def prompt_text(source: str, sentence: str, prompt: str) -> Iterator[str]:
     """A run of the prompt's words, or two of its uncommon words, that the source has no ground for."""
-    foreign = (content_stems(prompt) & content_stems(sentence)) - content_stems(source)
-    if len(foreign) < 2:
+    if not prompt or len(foreign := (content_stems(prompt) & content_stems(sentence)) - content_stems(source)) < 2:
         return
     shown = set(phrases(prompt, _LEAKED_PHRASE))
     for phrase in phrases(sentence, _LEAKED_PHRASE):
@@ -59,7 +59,9 @@ def repetition(source: str, sentence: str, earlier: Sequence[str]) -> Iterator[s
     times = 1 + sum(words(other) == said for other in earlier)
     if said and times > max(1, " ".join(words(source)).count(" ".join(said))):
         yield Fault.REPETITION.at(sentence[:60])
-    elif loop := regex.search(r"\b((?:\w+ ){1,12}?)\1{2}", " ".join(said) + " "):
+    elif len(said) - len(set(said)) < 2:  # no word stands three times
+        return
+    elif loop := _LOOP.search(" ".join(said) + " "):
         if loop[0] not in " ".join(words(source)) + " ":
             yield Fault.REPETITION.at(loop[1].strip())
     else:

@@ -8,16 +8,19 @@ import regex
 from evaluation.text.lexical import STOP_WORDS
 
 _WORD = regex.compile(r"[\p{L}\d]+")
+_CONTRACTED_NOT = regex.compile(r"(?:n't|(?<=\bcan)not)\b")
+_ACCENT = regex.compile(r"\p{M}")
 _ENDING = regex.compile(r"(?<=\p{L}{3})(?:ies|ied|ing|ed|es|ly|s|e|y)$")
 
 
 @lru_cache(maxsize=4096)
 def words(text: str) -> tuple[str, ...]:
     """In lower case and without accents, with `didn't` and `cannot` as two words."""
-    text = regex.sub(r"(?:n't|(?<=\bcan)not)\b", " not", text.lower().replace("’", "'"))
-    return tuple(_WORD.findall(regex.sub(r"\p{M}", "", unicodedata.normalize("NFKD", text))))
+    text = _CONTRACTED_NOT.sub(" not", text.lower().replace("’", "'"))
+    return tuple(_WORD.findall(_ACCENT.sub("", unicodedata.normalize("NFKD", text))))
 
 
+@lru_cache(maxsize=2**16)
 def stem(word: str) -> str:
     """Crude, but enough to match `reduced` with `reduction`."""
     return _ENDING.sub("", word)[:5]
