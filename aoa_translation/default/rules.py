@@ -47,8 +47,12 @@ def broken_rules(edit: Edit, reader: Reader, strict: bool) -> Iterator[str]:
         yield "no hard word is gone"
     if lost := reader.kept_words(edit.before) - reader.kept_words(edit.after):
         yield f"a word to keep is gone: {' '.join(min(lost))}"
-    if len(edit.old.split()) > 2 and len(content_stems(edit.new) - content_stems(edit.old)) < len(before - after):
+    if len(edit.old.split()) > 2 and len(before - after) > max(
+        1, len(content_stems(edit.new) - content_stems(edit.old))
+    ):
         yield "content dropped: one word for several"
+    if not edit.left and regex.match(r"An? ", edit.new) and len(edit.old.split()) == 1:
+        yield f"meaning in doubt: with no article, {edit.old!r} may be a name"
     if _HAS_TAIL.search(edit.new) and _is_modifier(edit):
         yield f"reads badly: {edit.new!r} cannot stand before a noun"
     yield from _dropped_content(edit, {stem(word) for hard in before for word in words(hard)}, reader.lookup.lemma)
@@ -56,6 +60,8 @@ def broken_rules(edit: Edit, reader: Reader, strict: bool) -> Iterator[str]:
 
 def _is_modifier(edit: Edit) -> bool:
     """Whether a noun seems to follow. A verb would mostly be in the past, or end in -s."""
+    if regex.search(r"[^su'’]s$", edit.old):  # a plural heads its phrase
+        return False
     following = regex.match(r" (\p{L}[\w-]*)", edit.right)
     if not following or not is_content(following[1].lower()) or following[1].endswith("ly") or is_past(following[1]):
         return False

@@ -18,9 +18,14 @@ _VALUES = {word: value for value, word in enumerate(_UNITS.split())}
 _VALUES |= {word: 10 * value for value, word in enumerate(_TENS.split(), 2)}
 _SCALES = {"hundred": 100, "thousand": 10**3, "million": 10**6, "billion": 10**9}
 # Words that let a rewrite use a number, though they are not held to be one.
-_ORDINALS = "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth"
+_ORDINALS = (
+    "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth thirteenth fourteenth "
+    "fifteenth sixteenth seventeenth eighteenth nineteenth twentieth"
+)
 _IMPLIED = {word: value for value, word in enumerate(_ORDINALS.split(), 1)}
 _IMPLIED |= {"both": 2, "twice": 2, "pair": 2, "double": 2, "ii": 2, "iii": 3, "dozen": 12, "decade": 10, "half": 50}
+_IMPLIED |= {"fortnight": 2, "dual": 2, "duo": 2, "binary": 2, "bilateral": 2, "bilingual": 2, "trio": 3, "triple": 3}
+_IMPLIED |= {"trilogy": 3, "quartet": 4, "century": 100, "centenary": 100, "millennium": 1000}
 _SPELLED = "|".join(sorted(_VALUES, key=len, reverse=True))
 _SCALE = "|".join(_SCALES)
 _NUMBER = regex.compile(

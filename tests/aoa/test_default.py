@@ -160,8 +160,20 @@ def test_a_set_phrase_is_replaced_whole(reader):
     ("before", "after", "problem"),
     [
         ("He is a veteran pilot.", "He is a man who fought pilot.", "reads badly"),
+        ("Ban spoke first.", "A man spoke first.", "meaning in doubt"),
         ("It has an inscription and an edifice.", "It has writing.", "content dropped: one word for several"),
     ],
 )
 def test_a_phrase_must_fill_the_place_of_what_it_replaces(reader, before, after, problem):
     assert any(found.startswith(problem) for found in broken_rules(difference(before, after), reader, True))
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("Then arsonists set it alight.", "Then people who start fires set it alight."),
+        ("In the aftermath of the storm we left.", "After the storm we left."),
+    ],
+)
+def test_a_fair_phrase_breaks_no_rule(reader, before, after):
+    assert not list(broken_rules(difference(before, after), reader, True))

@@ -54,6 +54,7 @@ def test_a_fault_is_named(source, output, fault):
         ("Exercise may reduce falls.", "Exercise might mean fewer falls."),
         ("We are uncertain whether it helps.", "We do not know if it helps."),
         ("The user typed: I cannot log in.", "The user wrote: I cannot log in."),
+        ("It lasted a fortnight in the seventeenth century.", "It lasted two weeks in the 17th century."),
         ("", ""),
     ],
 )
