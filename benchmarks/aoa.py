@@ -3,6 +3,7 @@
 import json
 import time
 from collections.abc import Sequence
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +21,7 @@ from inference.translation import Seq2SeqModel
 SMALL_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 SAMPLE = 40
 PLAIN_REQUESTS = 5
+LEAST_FITS = (Settings().least_fit, 0.2)
 _SHOWN = ["count", "success_rate", "strict_success_rate", "hard_success_rate", "average_aoa", "bleu", "sari"]
 
 
@@ -35,14 +37,16 @@ def _run(
 
 
 def hard200(data: Path, work: Path, model: LanguageModel) -> None:
-    simplifier = Simplifier(model=model, settings=Settings(cache=model.cache))
-    _run("hard200", simplifier, data / "aoa/hard200_input.json", data / "aoa/hard200_reference.json", work)
+    input, gold = data / "aoa/hard200_input.json", data / "aoa/hard200_reference.json"
+    for fit in LEAST_FITS:
+        simplifier = Simplifier(model=model, settings=Settings(cache=model.cache, least_fit=fit))
+        _run(f"hard200_fit_{fit}", simplifier, input, gold, work)
 
 
 def news(data: Path, work: Path, model: LanguageModel) -> None:
-    simplifier = Simplifier(model=model, settings=Settings(cache=model.cache))
-    for name in ("news_de_en", "news_ja_en"):
-        _run(name, simplifier, data / f"aoa/{name}.json", None, work)
+    for name, fit in product(("news_de_en", "news_ja_en"), LEAST_FITS):
+        simplifier = Simplifier(model=model, settings=Settings(cache=model.cache, least_fit=fit))
+        _run(f"{name}_fit_{fit}", simplifier, data / f"aoa/{name}.json", None, work)
 
 
 def ages(data: Path, work: Path, model: LanguageModel) -> None:
