@@ -20,6 +20,7 @@ from tasks.task3.chain import Answer, Chain, Passage, Rounds, Step
 from tasks.task3.difficulty import is_fragment, needs
 from tasks.task3.examples import ExamplePool
 from tasks.task3.filters import TOO_LONG_TO_READ, filtered
+from tasks.task3.idle_edits import without_idle_edits
 from tasks.task3.plain_words import with_plain_words
 from tasks.task3.selector import Selector
 from tasks.task3.settings import AUTO, Settings
@@ -139,6 +140,7 @@ class FaithfulRecipe:
         verdict = filtered(source, answer.reply)
         if verdict.problems:
             return verdict
+        verdict = Verdict(without_idle_edits(answer.chain.text, verdict.text))
         shown = "\n".join(message.content for message in answer.request.messages[:-1])
         gain = self._selector.value(source, verdict.text) - self._selector.value(source, answer.chain.text)
         problems = rule_problems(source, verdict.text, shown) or _fragments(answer.chain.text, verdict.text)

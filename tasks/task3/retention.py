@@ -11,11 +11,11 @@ from inference.linear import Linear
 from tasks.task3.difficulty import zipf
 
 Gram = tuple[str, ...]
-_TOKEN = regex.compile(r"\w+(?:[-'’]\w+|[.,]\d+)*|[^\w\s]")
+TOKEN = regex.compile(r"\w+(?:[-'’]\w+|[.,]\d+)*|[^\w\s]")
 
 
 def tokens(text: str) -> list[str]:
-    return _TOKEN.findall(text.lower())
+    return TOKEN.findall(text.lower())
 
 
 def grams(sequence: Sequence[str]) -> Counter[Gram]:
@@ -28,7 +28,7 @@ def grams(sequence: Sequence[str]) -> Counter[Gram]:
 
 def gram_features(source: str) -> Iterator[tuple[Gram, dict[str, float]]]:
     """Each n-gram of the source, with what tells whether a reference has it too."""
-    spelled = _TOKEN.findall(source)
+    spelled = TOKEN.findall(source)
     lower = [token.lower() for token in spelled]
     whole = {f"sentence has {token}": 2 / math.sqrt(len(lower) + 9) for token in lower if token.isalpha()}
     whole["log length"] = math.log(1 + len(lower))

@@ -5,6 +5,7 @@ from evaluation.faithfulness import FaithfulnessCheck
 from inference import Reply
 from submissions import InputError
 from tasks.task3 import simplify, simplify_texts, study
+from tasks.task3.idle_edits import without_idle_edits
 from tasks.task3.plain_words import with_plain_words
 from tasks.task3.planning import plan
 
@@ -177,6 +178,22 @@ def test_a_plan_spares_short_abstracts_and_what_later_sentences_need():
 )
 def test_plain_words(text, plain):
     assert with_plain_words(text) == (plain or text)
+
+
+@pytest.mark.parametrize(
+    ("rewrite", "kept"),
+    [
+        (
+            "Then we discovered that the drug eased pain, fever, and itching.",
+            "Then we found that the drug eased pain, fever and itching.",
+        ),
+        ("Then we found that the drug eased pain. It also eased fever and itching.", None),
+        ("", None),
+    ],
+)
+def test_an_edit_that_makes_nothing_easier_is_undone(rewrite, kept):
+    before = "Then we found that the drug alleviated pain, fever and itching."
+    assert without_idle_edits(before, rewrite) == (kept or rewrite)
 
 
 def test_the_study_can_leave_out_filtered_items_and_counts_them():
