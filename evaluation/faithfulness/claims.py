@@ -35,6 +35,7 @@ _OPPOSITES = [
         (r"safe|safer", r"unsafe|dangerous"),
     ]
 ]
+_PASSIVE = regex.compile(r"\b(?:is|are|was|were|be|been) (?:\w+ly )?(\p{Ll}{3,})ed by\b")
 _THAN = regex.compile(r"\b(?:than|compared (?:to|with))\b")
 _HEDGE = regex.compile(
     r"\b(?:may|might|could(?! not|n't| be (?:found|included|pooled))|(?i:possibly|probably|perhaps|potentially"
@@ -111,6 +112,18 @@ def _exchanged(source: str, output: str) -> bool:
     standard = content_stems(" ".join(words(halves[0][1])[:4])) & right
     new_standard = content_stems(" ".join(words(halves[1][1])[:4]))
     return bool(standard & new_left and left & new_standard and not standard & new_right)
+
+
+def exchanged_roles(source: str, output: str) -> Iterator[str]:
+    """A passive made active with its two sides left in place: "A is outweighed by B" as "A outweighs B"."""
+    for passive in _PASSIVE.finditer(source):
+        patient, agent = content_stems(source[: passive.start()]), content_stems(source[passive.end() :])
+        for active in regex.finditer(
+            rf"\b(\w+) {passive[1]}(?:e?[sd]|e)? (?!by |with |in |to |from |as |through )(\w+(?: \w+)?)", output
+        ):
+            subject, target = (content_stems(phrase) for phrase in active.groups())
+            if subject & (patient - agent) and target & (agent - patient):
+                yield Fault.DIRECTION.at(f"who does what is exchanged: {active[0]}")
 
 
 def dropped_hedge(source: str, sentence: str, output: str) -> Iterator[str]:

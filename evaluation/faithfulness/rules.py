@@ -29,7 +29,8 @@ def problems_by_sentence(source: str, sentences: Sequence[str], prompt: str = ""
         said = " ".join(sentences[place] for place in places)
         for place in places:
             problems[place] += claims.dropped_hedge(claim, sentences[place], said)
-        for problem in (*claims.changed_negation(claim, said), *claims.changed_direction(claim, said)):
+        turned = (claims.changed_negation, claims.changed_direction, claims.exchanged_roles)
+        for problem in (problem for rule in turned for problem in rule(claim, said)):
             word = problem.rpartition(" ")[2]
             problems[next((place for place in places if word in sentences[place].lower()), places[0])].append(problem)
     return problems

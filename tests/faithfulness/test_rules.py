@@ -113,3 +113,15 @@ def test_any_text_can_be_split_and_judged(source, output):
     assert "".join("".join(split_sentences(source)).split()) == "".join(source.split())
     assert len(without_statistics(source)) <= len(source)
     assert set(map(kind_of, rule_problems(source, output))) <= set(Fault)
+
+
+@pytest.mark.parametrize(
+    ("output", "faults"),
+    [
+        ("The benefits outweigh the costs.", [Fault.DIRECTION]),
+        ("The costs outweigh the benefit.", []),
+        ("The benefit is smaller than the cost.", []),
+    ],
+)
+def test_a_passive_keeps_its_roles(output, faults):
+    assert list(map(kind_of, rule_problems("The benefit is outweighed by the cost.", output))) == faults
