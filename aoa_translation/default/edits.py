@@ -5,6 +5,8 @@ from typing import NamedTuple
 import regex
 from rapidfuzz.distance import Postfix, Prefix
 
+from aoa_translation.default.inflection import is_plural
+
 _ARTICLE = regex.compile(r"(?r)\b(an?|the|its|his|her|their|The|(?<!\w )An?)\s+$")  # not vitamin A
 _OPENS_A_NOUN = regex.compile(r"(?r)(?:^|\b(?:[Ii]n|of|for|to|on|with|by|and|from|about) )$")
 _VOWEL_SOUND = regex.compile(r"(?!uni[^mn]|us[eu]|eu|on[ce]e?\b)[aeiou]|hour|hono|honest|heir", regex.IGNORECASE)
@@ -49,7 +51,7 @@ def substitute(text: str, start: int, end: int, phrase: str) -> Edit:
     """Put a phrase in the place of `text[start:end]`, with the right capital, article and possessive."""
     left, old, right = text[:start], text[start:end], text[end:]
     if (possessive := regex.search(r"['’]s$", old)) and not regex.search(r"['’]s?$", phrase):
-        phrase += possessive[0].removesuffix("s" if regex.search(r"[^su]s$", phrase) else "")
+        phrase += possessive[0].removesuffix("s") if is_plural(phrase) else possessive[0]
     article = _ARTICLE.search(left)
     if article or left.endswith("-"):
         phrase = regex.sub(r"^(?:an?|the) ", "", phrase)

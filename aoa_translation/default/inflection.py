@@ -37,6 +37,10 @@ def conjugate(phrase: str, ending: str) -> list[str]:
     return [" ".join([*words[:at], form, *words[at + 1 :]]) for form in forms]
 
 
+def is_plural(phrase: str) -> bool:
+    return bool(regex.search(r"[^su'’]s$", phrase))
+
+
 def is_past(word: str) -> bool:
     return word.endswith("ed") or any(word in forms and word != verb for verb, forms in _PASTS.items())
 

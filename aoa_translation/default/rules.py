@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 import regex
 
 from aoa_translation.default.edits import Edit
-from aoa_translation.default.inflection import is_past
+from aoa_translation.default.inflection import is_past, is_plural
 from aoa_translation.reader import Reader
 from evaluation.aoa.lookup import Word
 from evaluation.faithfulness.words import content_stems, is_content, stem, words
@@ -47,9 +47,8 @@ def broken_rules(edit: Edit, reader: Reader, strict: bool) -> Iterator[str]:
         yield "no hard word is gone"
     if lost := reader.kept_words(edit.before) - reader.kept_words(edit.after):
         yield f"a word to keep is gone: {' '.join(min(lost))}"
-    if len(edit.old.split()) > 2 and len(before - after) > max(
-        1, len(content_stems(edit.new) - content_stems(edit.old))
-    ):
+    gained = content_stems(edit.new) - content_stems(edit.old)
+    if len(edit.old.split()) > 2 and len(before - after) > max(1, len(gained)):
         yield "content dropped: one word for several"
     if not edit.left and regex.match(r"An? ", edit.new) and len(edit.old.split()) == 1:
         yield f"meaning in doubt: with no article, {edit.old!r} may be a name"
@@ -60,7 +59,7 @@ def broken_rules(edit: Edit, reader: Reader, strict: bool) -> Iterator[str]:
 
 def _is_modifier(edit: Edit) -> bool:
     """Whether a noun seems to follow. A verb would mostly be in the past, or end in -s."""
-    if regex.search(r"[^su'’]s$", edit.old):  # a plural heads its phrase
+    if is_plural(edit.old):  # a plural heads its phrase
         return False
     following = regex.match(r" (\p{L}[\w-]*)", edit.right)
     if not following or not is_content(following[1].lower()) or following[1].endswith("ly") or is_past(following[1]):
